@@ -1,0 +1,36 @@
+"""sakiyomi turns dated news and Wikipedia into Delta tables about what comes next.
+
+Each job takes a `Lake` and settings, and returns its `Run`.
+"""
+
+from importlib import import_module
+from typing import Any
+
+# Imported on first use: workers and `--help` must not pay for pyspark.
+_HOMES = {
+    "SakiyomiError": "conf.errors",
+    "Settings": "conf.settings",
+    "load_settings": "conf.loading",
+    "start_spark": "jobs.session",
+    "Lake": "jobs.lake",
+    "Run": "jobs.run",
+    "sql": "jobs.sql",
+    "demo": "jobs.demo.job",
+    "ingest_articles": "jobs.ingest.records",
+    "ingest_facts": "jobs.ingest.records",
+    "ingest_entities": "jobs.ingest.records",
+    "tfidf_articles": "jobs.tfidf.job",
+    "forecast_run": "jobs.forecast.job",
+    "forecast_evaluate": "jobs.forecast.evaluation",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f".{_HOMES[name]}", __name__), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,1 @@
+"""Typed settings, presets and shipped data. Imports nothing else of ours."""

@@ -1,0 +1,67 @@
+"""Every setting, with its default and its meaning."""
+
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Any, Literal
+
+
+def setting(default: Any, meaning: str, least: float | None = None, most: float | None = None) -> Any:
+    return field(default=default, metadata={"meaning": meaning, "least": least, "most": most})
+
+
+@dataclass(frozen=True)
+class Spark:
+    cores: int = setting(0, "Cores of the local session; 0 takes all.", 0)
+    memory_gb: int = setting(0, "Heap of the local session; 0 takes a quarter of the machine's memory.", 0)
+    jars: str = setting("", "A folder that holds the Delta and other jars, in place of downloading them.")
+    repository: str = setting("", "A Maven repository to try besides Maven Central.")
+
+
+@dataclass(frozen=True)
+class Tfidf:
+    stem: bool = setting(False, "Pass each distinct word through Spark NLP: normalising, stop words and stems.")
+    pipeline: str = setting("", "A saved Spark NLP PipelineModel to use in its place, from `text` to `terms`.")
+    min_df: int = setting(1, "Leave out terms in fewer documents than this.", 1)
+    max_terms: int = setting(1_000_000, "Keep only this many of the commonest terms.", 1)
+
+
+@dataclass(frozen=True)
+class Paper:
+    weighting: Literal["mean", "linear", "log", "quad"] = setting("linear", "h(N): 1/N, 1, log N or αN².")
+    alpha: float = setting(0.01, "α of the quad weighting.", 0)
+    look_back_days: int = setting(0, "c: use the rows of the last c days; 0 uses the whole window.", 0)
+    min_rows: int = setting(1, "The fewest rows N for which an object is scored.", 1)
+    threshold: float = setting(0.3, "θ of paper-text and paper-features.", 0)
+    confidence_threshold: float = setting(0.2, "θ of paper-confidence.", 0)
+    gamma: float = setting(0.2, "γ, the price of low confidence.", 0, 0.2499)
+    max_objects: int = setting(5, "Drop articles that name more objects than this.", 1)
+    min_case_rows: int = setting(10, "Learn only from cases with this many rows. The paper used 50.", 1)
+    stay_share: float = setting(0.1, "The share of staying cases to learn from.", 0, 1)
+    l2: float = setting(1e-4, "The weight of the L2 penalty.", 0)
+    iterations: int = setting(30, "The most L-BFGS steps.", 1)
+    tasks: int = setting(0, "Partitions to train on; 0 chooses by the number of rows.", 0)
+    stem_in_protocol: bool = setting(True, "Stem with Spark NLP in the paper's protocol, as the paper did.")
+    splits: int = setting(100, "Random splits in the paper's protocol.", 1)
+    validation_share: float = setting(0.2, "The share of cases that each split validates on.", 0.01, 0.99)
+
+
+@dataclass(frozen=True)
+class Forecast:
+    preset: str = setting("football", "The domain: a shipped preset's name, or a TOML file.")
+    facts_through: date | None = setting(None, "The day up to which the facts are complete; else the newest fact's.")
+    evidence: int = setting(10, "The most articles listed behind a forecast.", 1)
+    leads: tuple[int, ...] = setting((30, 14, 1), "Days before the close at which the forward protocol forecasts.", 1)
+    min_articles: int = setting(3, "The fewest articles for the forward protocol to score a case.", 1)
+    score_from: date | None = setting(None, "The first closing day that the forward protocol scores.")
+    paper: Paper = Paper()
+
+
+@dataclass(frozen=True)
+class Settings:
+    seed: int = setting(0, "Seeds every sample and split.", 0)
+    spark: Spark = Spark()
+    tfidf: Tfidf = Tfidf()
+    forecast: Forecast = Forecast()
+
+
+DEFAULTS = Settings()

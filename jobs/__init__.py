@@ -1,0 +1,1 @@
+"""DataFrame pipelines, the session, the lake and the command line."""

@@ -1,0 +1,44 @@
+"""The entry point."""
+
+import logging
+import os
+import signal
+import sys
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+
+from ...conf.errors import SakiyomiError
+from ...conf.loading import load_settings
+from ..progress import LOG
+from .parser import build_parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    handler = logging.StreamHandler()
+    LOG.addHandler(handler)
+    LOG.setLevel(logging.INFO)
+    try:
+        options = vars(build_parser().parse_args(argv))
+        settings = load_settings(options.pop("config", None), dict(options.pop("set", [])))
+        if options["function"] == "submit-script":
+            print(Path(__file__).with_name("submit.py"))
+            return 0
+        # pyspark warns of its own use of pandas, which users can do nothing about.
+        warnings.filterwarnings("ignore", module="pyspark")
+        from .dispatch import dispatch
+
+        dispatch(options, settings)
+        sys.stdout.flush()
+    except SakiyomiError as error:
+        print(f"error: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        print("interrupted", file=sys.stderr)
+        return 128 + signal.SIGINT
+    except BrokenPipeError:
+        # The reader, such as `head`, has seen enough.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    finally:
+        LOG.removeHandler(handler)
+    return 0

@@ -1,0 +1,31 @@
+"""The as-of date."""
+
+from datetime import UTC, date, datetime, timedelta
+
+from ..conf.errors import SakiyomiError
+from ..udfs.files.dates import read_date
+
+_LONGEST_RANGE = 3660
+
+
+def parse_day(day: str | date) -> date:
+    reading = read_date(str(day))
+    found = {reading.day_first, reading.month_first} - {None}
+    if len(found) != 1:
+        raise SakiyomiError(f"{str(day)!r} is not a clear date. Write it as YYYY-MM-DD.")
+    return found.pop()  # type: ignore[return-value]
+
+
+def parse_days(days: str | date) -> list[date]:
+    """One date, or every day of FROM..TO."""
+    first_text, _, last_text = str(days).partition("..")
+    first, last = parse_day(first_text), parse_day(last_text or first_text)
+    if not 0 <= (last - first).days < _LONGEST_RANGE:
+        raise SakiyomiError(f"the range {days} must run forwards, and for at most {_LONGEST_RANGE} days.")
+    return [first + timedelta(later) for later in range((last - first).days + 1)]
+
+
+def check_age(newest: date, max_age: int | None) -> None:
+    age = (datetime.now(UTC).date() - newest).days
+    if max_age is not None and age > max_age:
+        raise SakiyomiError(f"the newest article is of {newest}, {age} days ago, and --max-age is {max_age}.")

@@ -1,0 +1,56 @@
+"""Forecasts for any snapshots, each by a model that knows only the windows closed by then."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+
+from ...conf.errors import unknown
+from ...conf.presets import Snapshot
+from .corpus import Corpus
+from .decision import cases_of, decide
+from .paper.models import PAPER_MODELS, NothingToLearnError, paper_candidates
+
+MODELS = ("default", *PAPER_MODELS)
+
+
+@dataclass(frozen=True)
+class Forecasts:
+    model: str
+    candidates: DataFrame
+    forecasts: DataFrame
+
+
+def check_model(name: str) -> None:
+    if name not in MODELS:
+        raise unknown("model", name, MODELS)
+
+
+def by_training(corpus: Corpus, snapshots: Sequence[Snapshot]) -> Iterator[tuple[list[Snapshot], list[Snapshot]]]:
+    """The closed windows to learn from, and the snapshots that share them."""
+    for windows, sharing in groupby(snapshots, lambda snapshot: _learnable(corpus, snapshot)):
+        yield windows, list(sharing)
+
+
+def forecasts_of(
+    corpus: Corpus, names: Sequence[str], windows: Sequence[Snapshot], snapshots: Sequence[Snapshot]
+) -> list[Forecasts]:
+    if not windows:
+        raise NothingToLearnError(
+            f"there is no closed window to learn from as of {snapshots[0].as_of}. A model needs the articles of an "
+            "earlier window, and facts that reach its close (--set forecast.facts_through=DATE says that they do)."
+        )
+    claims = corpus.run.cache(corpus.open_cases(snapshots))
+    cases = corpus.run.cache(cases_of(claims, corpus.settings.forecast.evidence))
+    results = []
+    published = [name.replace("default", "paper-text") for name in names]
+    for name, (_, scores, threshold) in zip(names, paper_candidates(corpus, published, windows, claims), strict=True):
+        candidates = corpus.run.cache(scores)
+        results.append(Forecasts(name, candidates, decide(cases, candidates, F.lit(threshold))))
+    return results
+
+
+def _learnable(corpus: Corpus, snapshot: Snapshot) -> list[Snapshot]:
+    return [window for window in corpus.closed_windows(snapshot.as_of) if window.window_close < snapshot.window_close]

@@ -1,0 +1,60 @@
+"""`forecast run`."""
+
+from datetime import date
+from functools import reduce
+
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+
+from ...conf.settings import DEFAULTS, Settings
+from ...schemas.forecast import FORECAST_CANDIDATES, FORECASTS, OUTCOMES
+from ..days import check_age, parse_days
+from ..frames import digest, literal_frame
+from ..lake import Lake
+from ..progress import say
+from ..run import Run, running
+from .corpus import Corpus
+from .forecasting import by_training, check_model, forecasts_of
+
+
+def forecast_run(
+    lake: Lake,
+    settings: Settings = DEFAULTS,
+    *,
+    as_of: str | date | None = None,
+    model: str = "default",
+    max_age: int | None = None,
+) -> Run:
+    """Forecast the open window as of a day, or as of each day of "FROM..TO"."""
+    check_model(model)
+    days = parse_days(as_of) if as_of else []
+    with running(lake, "forecast run", as_of=as_of, model=model, settings=settings) as run:
+        corpus = Corpus(run, settings)
+        check_age(corpus.article_days[-1], max_age)
+        snapshots = [corpus.preset.snapshot(day) for day in days or corpus.article_days[-1:]]
+        results = [forecasts_of(corpus, [model], *group)[0] for group in by_training(corpus, snapshots)]
+        say("Forecasting")
+        scope = {"preset": F.lit(corpus.preset.name), "model": F.lit(model)}
+        keys = [{"preset": corpus.preset.name, "as_of": snapshot.as_of, "model": model} for snapshot in snapshots]
+        candidates = reduce(DataFrame.unionByName, (result.candidates for result in results))
+        forecasts = run.cache(reduce(DataFrame.unionByName, (result.forecasts for result in results)))
+        moves = F.count_if(~F.col("predicted_object").eqNullSafe(F.col("current_object")))
+        run.counts |= forecasts.agg(F.count("*").alias("forecasts"), moves.alias("moves")).collect()[0].asDict()
+        with lake.writing():
+            run.replace(FORECAST_CANDIDATES, candidates.withColumns(scope), keys)
+            run.replace(FORECASTS, forecasts.withColumns(scope), keys)
+            _update_outcomes(corpus)
+    return run
+
+
+def _update_outcomes(corpus: Corpus) -> None:
+    """These use all the facts, whatever the as-of date: they are for checking forecasts, and inform none."""
+    run, ours = corpus.run, F.col("preset") == corpus.preset.name
+    cases = run.read(FORECASTS).where(ours) if corpus.preset.horizon_days else corpus.claims
+    covered = F.col("window_close") <= F.lit(str(corpus.facts_through())).cast("date")
+    closed = cases.where(covered).select("preset", "window_close", "subject").distinct()
+    outcomes = run.cache(corpus.with_outcome(closed).select(*closed.columns, F.col("outcome").alias("object")))
+    stored = run.read(OUTCOMES, optional=True).where(ours)
+    summary = digest(*outcomes.columns)
+    if not run.has(OUTCOMES) or len(set(outcomes.agg(summary).unionAll(stored.agg(summary)).collect())) > 1:
+        run.replace(OUTCOMES, outcomes, literal_frame(run.spark, [{"preset": corpus.preset.name}], "preset string"))

@@ -1,0 +1,1 @@
+"""The three published models, and the published experiment."""

@@ -1,0 +1,61 @@
+"""Small values on their way between the driver and Spark."""
+
+import dataclasses
+import hashlib
+import json
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+import pyarrow as pa
+from pyspark.sql import Column, DataFrame, SparkSession
+from pyspark.sql import functions as F
+from pyspark.sql.pandas.types import to_arrow_schema
+
+
+def as_json(value: Any) -> str:
+    def plain(other: Any) -> Any:
+        return vars(other) if dataclasses.is_dataclass(other) else str(other)
+
+    return json.dumps(value, default=plain, sort_keys=True)
+
+
+def fingerprint(*values: Any) -> str:
+    return hashlib.sha256(as_json(values).encode()).hexdigest()[:16]
+
+
+def literal_frame(spark: SparkSession, rows: Iterable[Mapping[str, Any]], ddl: str) -> DataFrame:
+    """Like createDataFrame, without starting Python workers. Dates pass as text, so no time zone moves them."""
+    schema = spark._jvm.org.apache.spark.sql.types.StructType.fromDDL(ddl).sql()  # type: ignore[union-attr]
+    parsed = F.from_json(F.lit(as_json(list(rows))), f"array<{schema}>", {"mode": "FAILFAST"})
+    return spark.range(0, 1, 1, 1).select(F.inline(parsed))
+
+
+def row_hash(*columns: Column | str) -> Column:
+    # Through JSON, because xxhash64 cannot tell (x, null) from (null, x).
+    return F.xxhash64(F.to_json(F.struct(*columns)))
+
+
+def digest(*columns: Column | str) -> Column:
+    """An aggregate that changes with the rows, but not with their order."""
+    return F.concat_ws(":", F.count("*"), F.sum(row_hash(*columns).cast("decimal(38,0)")))
+
+
+def uniform(*columns: Column | str) -> Column:
+    """A number in [0, 1) fixed by the values, so that a sample does not depend on partitioning."""
+    return F.pmod(F.xxhash64(*columns), F.lit(1 << 40)) / float(1 << 40)
+
+
+def spread(rows: DataFrame) -> DataFrame:
+    """At least one partition for each core: a small table is one file, and would be one task."""
+    cores = rows.sparkSession.sparkContext.defaultParallelism
+    return rows if rows.rdd.getNumPartitions() >= cores else rows.repartition(cores)
+
+
+def to_arrow(rows: DataFrame) -> pa.Table:
+    """Collect rows whose number the caller has bounded. (`toArrow` is public only from Spark 4.)"""
+    batches = rows._collect_as_arrow()
+    return pa.Table.from_batches(batches) if batches else to_arrow_schema(rows.schema).empty_table()
+
+
+def map_batches(rows: DataFrame, function: Callable[[pa.RecordBatch], pa.RecordBatch], ddl: str) -> DataFrame:
+    return rows.mapInArrow(lambda batches: (function(batch) for batch in batches if batch.num_rows), ddl)

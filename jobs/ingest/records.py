@@ -1,0 +1,170 @@
+"""`ingest articles`, `ingest facts` and `ingest entities`."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+
+from pyspark.sql import Column, DataFrame, Row
+from pyspark.sql import functions as F
+
+from ...conf.errors import SakiyomiError
+from ...conf.presets import load_preset
+from ...conf.settings import DEFAULTS, Settings
+from ...schemas.inputs import ARTICLES, ENTITIES, FACTS
+from ...schemas.records import REJECTS
+from ...schemas.table import Table
+from ...udfs.files import columns as layouts
+from ..frames import literal_frame
+from ..hadoop import Paths
+from ..lake import Lake
+from ..progress import say
+from ..run import Run, running
+from .changes import content_columns, with_changes
+from .sources import stage
+
+Columns = Mapping[str, str] | None
+_KEPT = ("added", "corrected", "unchanged")
+
+
+def ingest_articles(
+    lake: Lake,
+    paths: Paths,
+    settings: Settings = DEFAULTS,
+    *,
+    columns: Columns = None,
+    encoding: str = "utf-8",
+    dates: str | None = None,
+    id_prefix: str = "",
+    corrections: bool = False,
+) -> Run:
+    """Add articles. `id_prefix` keeps a file's ids apart; `corrections` lets it replace any article with its ids."""
+
+    def values() -> dict[str, Column]:
+        parts = (F.coalesce(F.col(name).cast("string"), F.lit("")) for name in ("day", "outlet", "url", "title", "text"))
+        content_id = F.substring(F.sha2(F.concat_ws("\x1f", *parts), 256), 1, 32)
+        return {"article_id": F.coalesce(F.concat(F.lit(id_prefix), "article_id"), content_id)}
+
+    layout = replace(layouts.ARTICLES, chosen=columns or {})
+    return _ingest(lake, ARTICLES, layout, values, paths, encoding, dates, days_ahead=1, corrections=corrections)
+
+
+def ingest_facts(
+    lake: Lake,
+    paths: Paths,
+    settings: Settings = DEFAULTS,
+    *,
+    columns: Columns = None,
+    encoding: str = "utf-8",
+    dates: str | None = None,
+) -> Run:
+    """Add facts. Those with no predicate take the preset's."""
+    predicate = load_preset(settings.forecast.preset).predicate
+
+    def values() -> dict[str, Column]:
+        return {"predicate": F.coalesce("predicate", F.lit(predicate))}
+
+    layout = replace(layouts.FACTS, chosen=columns or {})
+    # A move can be agreed a few years before it happens.
+    return _ingest(lake, FACTS, layout, values, paths, encoding, dates, days_ahead=5 * 365)
+
+
+def ingest_entities(
+    lake: Lake, paths: Paths, settings: Settings = DEFAULTS, *, columns: Columns = None, encoding: str = "utf-8"
+) -> Run:
+    """Add aliases. A row with no alias declares the name itself."""
+
+    def values() -> dict[str, Column]:
+        return {"alias": F.coalesce("alias", "name"), "type": F.lower("type")}
+
+    return _ingest(lake, ENTITIES, replace(layouts.ENTITIES, chosen=columns or {}), values, paths, encoding, None)
+
+
+def _ingest(
+    lake: Lake,
+    table: Table,
+    layout: layouts.Layout,
+    values: Callable[[], dict[str, Column]],
+    paths: Paths,
+    encoding: str,
+    dates: str | None,
+    days_ahead: int = 0,
+    corrections: bool = False,
+) -> Run:
+    with running(lake, f"ingest {table.name}", paths=paths, columns=layout.chosen, encoding=encoding) as run:
+        say(f"Reading {table.name}")
+        staged = stage(run, paths, layout, encoding, dates)
+        latest = F.lit(str(datetime.now(UTC).date() + timedelta(days_ahead))).cast("date")
+        reason = F.coalesce("reason", F.when(F.col("day") > latest, "dated in the future"))
+        rows = staged.rows.withColumn("reason", reason)
+        usable = rows.where(F.col("reason").isNull()).withColumns(values())
+        usable = usable.withColumn(layout.date, F.col("day")) if layout.date else usable
+        given = F.coalesce("record", F.to_json(F.struct(*layout.usual_names, "extra")))
+        unusable = rows.where(F.col("reason").isNotNull()).select("file", "position", "reason", given.alias("record"))
+        with lake.writing():
+            stored = run.read(table) if run.has(table) else None
+            incoming = usable.select("file", "position", *content_columns(table))
+            changes = run.cache(with_changes(incoming, stored, table))
+            rejects = unusable.unionByName(_superseded(changes, table))
+            tallies = _tallies(changes, rejects, table)
+            if not corrections:
+                _refuse_clashes(tallies, staged.names)
+            _count(run, tallies)
+            if run.counts["rejected"]:
+                sources = [{"file": number, "source": name} for number, name in enumerate(staged.names)]
+                named = rejects.join(literal_frame(run.spark, sources, "file int, source string"), "file")
+                run.append(REJECTS, named.drop("file"))
+            _write(run, table, changes, stored)
+    return run
+
+
+def _superseded(changes: DataFrame, table: Table) -> DataFrame:
+    return changes.where(F.col("change") == "superseded").select(
+        "file",
+        "position",
+        F.lit(f"a later record has the same {', '.join(table.key)}").alias("reason"),
+        F.to_json(F.struct(*content_columns(table))).alias("record"),
+    )
+
+
+def _tallies(changes: DataFrame, rejects: DataFrame, table: Table) -> list[Row]:
+    changed = changes.select("file", "change", "resembles", F.col(table.key[0]).alias("key"))
+    both = changed.unionByName(rejects.select("file", "reason"), allowMissingColumns=True)
+    grouped = both.groupBy("file", "change", "resembles", "reason")
+    return grouped.agg(F.count("*").alias("rows"), F.min("key").alias("example")).collect()
+
+
+def _refuse_clashes(tallies: list[Row], names: list[str]) -> None:
+    """Refuse a file whose shared ids mostly name other articles: it has a numbering of its own."""
+    balance: Counter[int] = Counter()
+    for tally in tallies:
+        balance[tally.file] += {True: tally.rows, False: -tally.rows, None: 0}[tally.resembles]
+    for tally in tallies:
+        if tally.resembles is False and balance[tally.file] <= 0:
+            raise SakiyomiError(
+                f"ids in {names[tally.file]} clash with those of different articles (such as id {tally.example}), so "
+                "nothing was written. Keep both with --id-prefix TEXT, ignore the file's ids with --column "
+                "article_id=, or replace the earlier articles with --corrections."
+            )
+
+
+def _count(run: Run, tallies: list[Row]) -> None:
+    found: Counter[str] = Counter()
+    for tally in tallies:
+        found[f"rejected: {tally.reason}" if tally.reason else tally.change] += tally.rows
+    reasons = {name: rows for name, rows in sorted(found.items()) if name.startswith("rejected")}
+    kept, rejected = sum(found[change] for change in _KEPT), sum(reasons.values())
+    run.counts |= {"read": kept + rejected, "kept": kept, "rejected": rejected}
+    run.counts |= {change: found[change] for change in _KEPT} | reasons
+
+
+def _write(run: Run, table: Table, changes: DataFrame, stored: DataFrame | None) -> None:
+    if stored is not None and not run.counts["added"] + run.counts["corrected"]:
+        return
+    # Later than every stored row even if this machine's clock is behind: linking uses it to find what is new.
+    newest = stored.agg(F.max(F.unix_micros("ingested_at"))).collect()[0][0] if stored is not None else None
+    now = max(int(datetime.now(UTC).timestamp() * 1e6), (newest or 0) + 1)
+    rows = changes.where(F.col("change").isin("added", "corrected")).select(
+        *content_columns(table), F.timestamp_micros(F.lit(now)).alias("ingested_at")
+    )
+    run.replace(table, rows, rows.select(*table.key))

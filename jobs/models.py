@@ -1,0 +1,28 @@
+"""Trained models in the lake."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from pyspark.sql import functions as F
+
+from ..schemas.records import MODELS
+from ..udfs.arrays import pack, unpack
+from .frames import as_json, fingerprint
+from .run import Run
+
+
+def stored_or_trained(
+    run: Run, name: str, settings: Any, data_digest: Any, train: Callable[[], Mapping[str, Any]]
+) -> dict[str, Any]:
+    """The model for exactly these settings and data: from the lake if it is there, else trained and stored."""
+    mark = fingerprint(settings, data_digest)
+    same = (F.col("name") == name) & (F.col("fingerprint") == mark)
+    found = run.read(MODELS).where(same).select("weights").take(1) if run.has(MODELS) else []
+    outcome = "models reused" if found else "models trained"
+    run.counts[outcome] = run.counts.get(outcome, 0) + 1
+    if found:
+        return unpack(found[0].weights)
+    weights = pack(train())
+    row = run.spark.sparkContext.parallelize([(name, mark, as_json(settings), weights)], 1).toDF(MODELS.ddl)
+    run.replace(MODELS, row, [{"name": name, "fingerprint": mark}])
+    return unpack(weights)

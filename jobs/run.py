@@ -1,0 +1,127 @@
+"""A run: one job's view of the lake, and the record that it leaves."""
+
+import re
+import time
+import uuid
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from datetime import UTC, datetime
+from typing import Any, TypeVar
+
+from pyspark import Broadcast, StorageLevel
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+
+from ..conf.errors import SakiyomiError
+from ..schemas.records import METRICS, RUNS
+from ..schemas.table import Table
+from .frames import as_json, literal_frame
+from .lake import Lake
+
+Value = TypeVar("Value")
+_RAISED_IN_A_WORKER = re.compile(r"^\s*\S*SakiyomiError: (.+)$", re.MULTILINE)
+
+
+class Run:
+    """What every job returns: `run.id`, `run.counts`, `run.notes`, and `run[TABLE]` for the rows that it produced."""
+
+    def __init__(self, lake: Lake, job: str) -> None:
+        self.id = uuid.uuid4().hex[:16]
+        self.job = job
+        self.lake = lake
+        self.spark = lake.spark
+        self.counts: dict[str, int] = {}
+        self.notes: list[str] = []
+        self.versions_read: dict[str, int] = {}
+        self.versions_written: dict[str, int] = {}
+        self.cleanup = ExitStack()
+        self._reused: set[str] = set()
+
+    def __getitem__(self, table: str) -> DataFrame:
+        if table in self._reused:
+            return self.lake.read(table, self.versions_read[table])
+        return self.lake.read(table, self.versions_written.get(table)).where(F.col("run_id") == self.id)
+
+    def has(self, table: Table) -> bool:
+        return self.lake.version(table) is not None
+
+    def read(self, table: Table, optional: bool = False) -> DataFrame:
+        """The table at one version for the whole run, or as the run last wrote it."""
+        version = self.versions_written.get(table.name, self.versions_read.get(table.name))
+        if version is None and (version := self.lake.version(table)) is not None:
+            self.versions_read[table.name] = version
+        return self.lake.empty(table) if version is None and optional else self.lake.read(table, version)
+
+    def reuse(self, table: Table) -> None:
+        """Offer the stored table as this run's result, because it is up to date."""
+        self.read(table)
+        self._reused.add(table.name)
+
+    def append(self, table: Table, rows: DataFrame) -> None:
+        self.versions_written[table.name] = self.lake.append(table, self._stamped(rows))
+
+    def overwrite(self, table: Table, rows: DataFrame) -> None:
+        self.versions_written[table.name] = self.lake.overwrite(table, self._stamped(rows))
+
+    def replace(self, table: Table, rows: DataFrame, keys: DataFrame | Sequence[Mapping[str, Any]]) -> None:
+        """Replace the rows that have these keys, even where `rows` has none for a key."""
+        if not isinstance(keys, DataFrame):
+            keys = literal_frame(self.spark, keys, table.ddl).select(*table.key)
+        self.versions_written[table.name] = self.lake.replace(table, self._stamped(rows), keys)
+
+    def measure(self, product: str, figures: Mapping[str, Mapping[str, float | None]]) -> None:
+        """Record each model's figures in `metrics`."""
+        rows = [
+            {"product": product, "model": model, "name": name, "value": None if value is None else float(value)}
+            for model, named in figures.items()
+            for name, value in named.items()
+        ]
+        self.append(METRICS, literal_frame(self.spark, rows, METRICS.ddl))
+
+    def cache(self, rows: DataFrame) -> DataFrame:
+        """Keep the rows until the run ends. On disk, so that memory does not grow with the input."""
+        self.cleanup.callback(rows.unpersist)
+        return rows.persist(StorageLevel.DISK_ONLY)
+
+    def broadcast(self, value: Value) -> "Broadcast[Value]":
+        shared = self.spark.sparkContext.broadcast(value)
+        self.cleanup.callback(shared.unpersist)
+        return shared
+
+    def _stamped(self, rows: DataFrame) -> DataFrame:
+        return rows.withColumn("run_id", F.lit(self.id))
+
+
+@contextmanager
+def running(lake: Lake, job: str, **arguments: Any) -> Iterator[Run]:
+    """Open a run, and record it in `runs` when it ends. A run that fails creates no lake."""
+    run, started_at, started = Run(lake, job), datetime.now(UTC), time.monotonic()
+
+    def record(error: str | None) -> None:
+        row = {
+            "job": job,
+            "started_at": started_at.isoformat(),
+            "seconds": round(time.monotonic() - started, 3),
+            "error": error,
+            "settings": as_json(arguments),
+            "versions_read": run.versions_read,
+            "versions_written": run.versions_written,
+            "counts": run.counts,
+        }
+        run.append(RUNS, literal_frame(lake.spark, [row], RUNS.ddl))
+
+    try:
+        with run.cleanup:
+            yield run
+    except Exception as error:
+        from_worker = _RAISED_IN_A_WORKER.search(str(error))
+        cause = SakiyomiError(from_worker[1]) if from_worker else error
+        # The job's error matters more than a failure to record it.
+        with suppress(Exception):
+            if lake.exists():
+                # Other errors' messages can quote configuration, credentials included.
+                record(str(cause) if isinstance(cause, SakiyomiError) else type(cause).__name__)
+        if from_worker:
+            raise cause from None
+        raise
+    record(None)

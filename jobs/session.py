@@ -1,0 +1,113 @@
+"""Starts Spark, or joins the one that spark-submit started."""
+
+import os
+import shutil
+import sys
+import tempfile
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+import psutil
+from pyspark import SparkConf, SparkContext
+from pyspark.sql import SparkSession
+
+from .. import conf
+from ..conf.errors import SakiyomiError
+from ..conf.settings import DEFAULTS, Settings, Spark
+from .jars import coordinate, jar_folders
+
+DELTA_EXTENSION = "io.delta.sql.DeltaSparkSessionExtension"
+DELTA_CATALOG = "org.apache.spark.sql.delta.catalog.DeltaCatalog"
+_PROOF = {
+    "delta": ("Delta", "io/delta/tables/DeltaTable"),
+    "nlp": ("Spark NLP", "com/johnsnowlabs/nlp/DocumentAssembler"),
+    "s3": ("hadoop-aws", "org/apache/hadoop/fs/s3a/S3AFileSystem"),
+}
+
+
+def start_spark(settings: Settings = DEFAULTS, extras: Collection[str] = ()) -> SparkSession:
+    """A session with Delta. `extras` may name the jars `nlp` (for stemming) and `s3`."""
+    if active := SparkSession.getActiveSession():
+        return active
+    if "PYSPARK_GATEWAY_PORT" in os.environ:
+        return _submitted()
+    java = Path(os.environ["JAVA_HOME"], "bin", "java") if os.environ.get("JAVA_HOME") else "java"
+    if not shutil.which(java):
+        raise SakiyomiError(f"Java is missing ({java} was not found). Install Java 17, or point JAVA_HOME at it.")
+    # Workers must run this interpreter, whatever is first on PATH.
+    os.environ["PYSPARK_PYTHON"] = sys.executable
+    options = _local_options(settings.spark, jar_folders(["delta", *extras], settings.spark))
+    with tempfile.TemporaryFile() as log:
+        try:
+            with _children_write_to(log):
+                return SparkSession.builder.config(map=options).getOrCreate()
+        except RuntimeError:
+            log.seek(0)
+            said = " ".join(log.read().decode(errors="replace").split())[:300]
+            raise SakiyomiError(f"Spark did not start; it needs Java 17 (or 21 on Spark 4). Java: {said}") from None
+
+
+def require_jar(spark: SparkSession, part: str) -> None:
+    name, proof = _PROOF[part]
+    loader = spark._jvm.Thread.currentThread().getContextClassLoader()  # type: ignore[union-attr]
+    if loader.getResource(proof + ".class") is None:
+        raise SakiyomiError(f"this Spark session lacks the {name} jar. Start it with --packages {coordinate(part)}.")
+
+
+def _submitted() -> SparkSession:
+    SparkContext._ensure_initialized()
+    given = SparkConf()
+    extensions = [name for name in given.get("spark.sql.extensions", "").split(",") if name]
+    given.set("spark.sql.extensions", ",".join(dict.fromkeys([*extensions, DELTA_EXTENSION])))
+    given.setIfMissing("spark.sql.catalog.spark_catalog", DELTA_CATALOG)
+    return SparkSession.builder.config(conf=given).getOrCreate()
+
+
+def _local_options(settings: Spark, jars: list[Path]) -> dict:
+    cores = settings.cores or (len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count())
+    java_options = [
+        f'"-Dlog4j2.configurationFile={(Path(conf.__file__).parent / "log4j2.properties").as_uri()}"',
+        # Batch work wants throughput, and this collector starts faster than G1.
+        "-XX:+UseParallelGC",
+    ]
+    return {
+        "spark.app.name": "sakiyomi",
+        "spark.master": f"local[{cores}]",
+        "spark.driver.memory": f"{settings.memory_gb or max(1, round(_memory_bytes() / 4 / 2**30))}g",
+        "spark.driver.host": "127.0.0.1",
+        "spark.driver.bindAddress": "127.0.0.1",
+        "spark.driver.extraClassPath": os.pathsep.join(str(folder / "*") for folder in jars),
+        "spark.driver.extraJavaOptions": " ".join(java_options),
+        "spark.sql.extensions": DELTA_EXTENSION,
+        "spark.sql.catalog.spark_catalog": DELTA_CATALOG,
+        "spark.sql.session.timeZone": "UTC",
+        "spark.sql.warehouse.dir": tempfile.gettempdir(),
+        "spark.ui.enabled": "false",
+        "spark.ui.showConsoleProgress": "false",
+        # The defaults, 200 and 50, suit a cluster; here each task costs more than it does.
+        "spark.sql.shuffle.partitions": cores,
+        "spark.databricks.delta.snapshotPartitions": 1,
+    }
+
+
+def _memory_bytes() -> int:
+    container = Path("/sys/fs/cgroup/memory.max")
+    limit = container.read_text().strip() if container.exists() else ""
+    return min(psutil.virtual_memory().total, int(limit) if limit.isdigit() else sys.maxsize)
+
+
+@contextmanager
+def _children_write_to(log: IO[bytes]) -> Iterator[None]:
+    """The JVM inherits stdout and stderr, and prints warnings there that no logging setting reaches."""
+    saved = {descriptor: os.dup(descriptor) for descriptor in (1, 2)}
+    sys.stdout.flush()
+    try:
+        for descriptor in saved:
+            os.dup2(log.fileno(), descriptor)
+        yield
+    finally:
+        for descriptor, original in saved.items():
+            os.dup2(original, descriptor)
+            os.close(original)

@@ -1,0 +1,1 @@
+"""TF-IDF, for news and Wikipedia alike."""

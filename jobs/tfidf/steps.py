@@ -1,0 +1,66 @@
+"""Documents to blocks of counts, blocks to a vocabulary, and both to vectors."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pyarrow as pa
+from pyspark.sql import Column, DataFrame, Window
+from pyspark.sql import functions as F
+
+from ...conf.settings import Tfidf
+from ...udfs.terms import Block
+from ...udfs.words import bounded
+from ..frames import spread, to_arrow
+from ..run import Run
+from .stemming import with_terms
+
+Batches = Iterator[pa.RecordBatch]
+
+
+def article_text() -> Column:
+    return F.concat_ws(" ¶ ", "title", "text")
+
+
+def count_terms(run: Run, documents: DataFrame, settings: Tfidf) -> DataFrame:
+    """Blocks of term counts, from the columns `id` and `text`."""
+    ddl = f"ids array<{dict(documents.dtypes)['id']}>, terms array<string>, df array<int>, counts binary"
+    uses_nlp = settings.stem or bool(settings.pipeline)
+
+    def count(batches: Batches) -> Batches:
+        for batch in bounded(batches):
+            # A lemmatiser needs the accents.
+            yield Block.count(batch["id"], batch["text"], keep_accents=bool(settings.pipeline)).to_row()
+
+    blocks = run.cache(documents.mapInArrow(count, ddl))
+    if not uses_nlp:
+        return blocks
+    words = _commonest(blocks, 1, 2 * settings.max_terms).select(F.col("term").alias("text"))
+    stems = run.broadcast(to_arrow(with_terms(spread(words), settings.pipeline)))
+
+    def stem(batches: Batches) -> Batches:
+        words, terms = (column.combine_chunks() for column in stems.value.columns)
+        return (block.mapped(words, terms).to_row() for block in Block.from_rows(batches))
+
+    return run.cache(blocks.mapInArrow(stem, ddl))
+
+
+def vocabulary_of(blocks: DataFrame, settings: Tfidf) -> DataFrame:
+    """`term_id`, `term` and `df`, commonest first."""
+    term_id = F.row_number().over(Window.orderBy(F.desc("df"), "term")) - 1
+    return _commonest(blocks, settings.min_df, settings.max_terms).withColumn("term_id", term_id)
+
+
+def vectors_of(run: Run, blocks: DataFrame, terms: pa.Array, weights: np.ndarray | None = None) -> DataFrame:
+    """`id`, `indices` and `values`: each term's share of the document's words, times its weight."""
+    shared = run.broadcast((terms, weights))
+    id_type = dict(blocks.dtypes)["ids"].removeprefix("array<").removesuffix(">")
+    return blocks.select("ids", "terms", "counts").mapInArrow(
+        lambda batches: (block.vectors(*shared.value) for block in Block.from_rows(batches)),
+        f"id {id_type}, indices array<int>, values array<float>",
+    )
+
+
+def _commonest(blocks: DataFrame, min_df: int, limit: int) -> DataFrame:
+    each = blocks.select(F.inline(F.arrays_zip("terms", "df")))
+    totals = each.groupBy(F.col("terms").alias("term")).agg(F.sum("df").alias("df"))
+    return totals.where(F.col("df") >= min_df).orderBy(F.desc("df"), "term").limit(limit)

@@ -1,0 +1,72 @@
+"""The tables of `forecast`."""
+
+from .table import table
+
+_PRESET = ("preset", "string", "The domain, such as football")
+_SCOPE = (
+    _PRESET,
+    ("as_of", "date", "The last day whose articles and facts were used"),
+    ("model", "string", "The model"),
+)
+_CLOSE = ("window_close", "date", "The day on which the window closes")
+_SUBJECT = ("subject", "string", "The subject, as the facts spell it")
+
+CLAIMS = table(
+    "claims",
+    "Each subject and object that an article names together",
+    "forecast run",
+    "preset article_id",
+    _PRESET,
+    ("article_id", "string", "The article"),
+    ("published_at", "date", "The article's day"),
+    _CLOSE,
+    _SUBJECT,
+    ("object", "string", "An object named with it; null if the article names none"),
+    ("subject_words", "string", "The words matched for the subject"),
+    ("object_words", "string", "The words matched for the object"),
+    ("context", "string", "The words near the pair, with names as roles: SUBJECT, OBJECT, CURRENT, RIVAL, PEER"),
+    ("objects_named", "int", "How many objects the article names"),
+    ("known_from", "date", "The first as-of date for which the link holds: a name may come from a later fact"),
+    ("known_until", "date", "The as-of date from which a newer name changes the link; usually null"),
+    ("ingested_at", "timestamp", "The version of the article that was linked"),
+    ("fingerprint", "string", "A hash of the names and settings that it was linked with"),
+)
+
+FORECAST_CANDIDATES = table(
+    "forecast_candidates",
+    "Every object considered for each subject",
+    "forecast run",
+    "preset as_of model",
+    *_SCOPE,
+    _CLOSE,
+    _SUBJECT,
+    ("object", "string", "The candidate; null is somewhere unnamed"),
+    ("score", "double", "How strongly the articles point to it"),
+    ("evidence", "array<string>", "Article ids, weightiest first"),
+)
+
+FORECASTS = table(
+    "forecasts",
+    "Each subject's predicted object when the window closes",
+    "forecast run",
+    "preset as_of model",
+    *_SCOPE,
+    _CLOSE,
+    _SUBJECT,
+    ("current_object", "string", "Its object on the as-of date"),
+    ("predicted_object", "string", "Its predicted object: the current one if it stays"),
+    ("score", "double", "The score of that prediction"),
+    ("articles", "int", "How many articles name the subject in this window"),
+    ("evidence", "array<string>", "Article ids, weightiest first"),
+)
+
+OUTCOMES = table(
+    "outcomes",
+    "Each subject's object at the close of every window that the facts cover",
+    "forecast run",
+    "preset window_close",
+    _PRESET,
+    _CLOSE,
+    _SUBJECT,
+    ("object", "string", "Its object on that day"),
+)

@@ -1,0 +1,124 @@
+import random
+
+import numpy as np
+import pyarrow as pa
+import pytest
+import torch
+import transformers
+from tokenizers import Tokenizer, models, pre_tokenizers, processors
+
+from sakiyomi.udfs.bert.encoder import Encoder, Packed
+from sakiyomi.udfs.bert.pieces import Pieces
+from sakiyomi.udfs.bert.scorer import Scorer
+from sakiyomi.udfs.ragged import Ragged, offsets_of
+
+CPU = torch.device("cpu")
+WORDS = ["[UNK]", "[PAD]", "[CLS]", "[SEP]", "[MASK]", ",", ".", "##s", *(f"w{n}" for n in range(50))]
+needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")
+
+
+def tokenizer():
+    made = Tokenizer(models.WordPiece({word: n for n, word in enumerate(WORDS)}, unk_token="[UNK]"))
+    made.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
+    made.post_processor = processors.BertProcessing(("[SEP]", 3), ("[CLS]", 2))
+    made.add_special_tokens(["[MASK]"])
+    return made
+
+
+def sentences(count):
+    rng = random.Random(1)
+    spellings = [f"w{n}{end}" for n in range(55) for end in ("", "s", ",", ".")] + ["<ENT>", "<ENT>,"]
+    return [" ".join(rng.choices(spellings, k=rng.randrange(40))) for _ in range(count)]
+
+
+def reference(kind="bert", real_shape=False):
+    torch.manual_seed(0)
+    small = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 4, "intermediate_size": 64}
+    shape = {} if real_shape else {**small, "initializer_range": 0.2}
+    config = transformers.AutoConfig.for_model(kind, vocab_size=len(WORDS), pad_token_id=1, **shape)
+    return transformers.AutoModel.from_config(config).eval()
+
+
+def scorer(model, device=CPU, dtype=torch.float32, batch_tokens=None):
+    encoder = Encoder.from_checkpoint(model.config.to_dict(), model.state_dict())
+    return Scorer(encoder, encoder.width, Pieces(tokenizer(), 128), device, dtype, batch_tokens)
+
+
+def one_at_a_time(model, texts):
+    ids = [tokenizer().encode(text.replace("<ENT>", "[MASK]")).ids for text in texts]
+    with torch.no_grad():
+        vectors = [model(torch.tensor([row], device=model.device)).last_hidden_state[0, 0] for row in ids]
+    return torch.stack(vectors).cpu().numpy()
+
+
+@pytest.mark.parametrize("kind", ["bert", "roberta"])
+@pytest.mark.parametrize("batch_tokens", [1, 200, 5000])
+def test_vectors_equal_transformers_however_they_are_batched(kind, batch_tokens):
+    model, texts = reference(kind), sentences(60)
+    found = scorer(model, batch_tokens=batch_tokens).score(pa.array(texts))
+    np.testing.assert_allclose(found, one_at_a_time(model, texts), atol=1e-4)
+
+
+def test_a_long_sentence_keeps_its_entity():
+    pieces = Pieces(tokenizer(), 16)
+    encoded = pieces.encode(pa.array(["w1 " * before + "<ENT> " + "w2 " * (300 - before) for before in range(301)]))
+    assert set(encoded.lengths) == {16}
+    assert all(pieces.entity_id in encoded[row] for row in range(301))
+
+
+def test_null_empty_and_single_chunks_keep_their_rows():
+    chunks = [pa.array(texts, pa.string()) for texts in ([None, "", "w1"], [], ["w2"])]
+    assert [len(scores) for scores in scorer(reference()).stream(chunks)] == [3, 0, 1]
+
+
+def test_out_of_memory_halves_the_batch():
+    texts = pa.array(sentences(60))
+    tight = scorer(reference())
+
+    def refuse_large(_module, inputs):
+        if len(inputs[0].ids) > 300:
+            torch.empty(1 << 60, dtype=torch.uint8)
+
+    tight.model.register_forward_pre_hook(refuse_large)
+    np.testing.assert_allclose(tight.score(texts), scorer(reference()).score(texts), atol=1e-4)
+    assert 100 < tight.batch_tokens <= 400
+
+
+@pytest.mark.gpu
+@needs_gpu
+@pytest.mark.parametrize(("batch_tokens", "triton"), [(300, True), (None, True), (None, False)])
+def test_half_precision_on_a_gpu_is_close_to_transformers(batch_tokens, triton, monkeypatch):
+    if not triton:
+        monkeypatch.setattr("sakiyomi.udfs.bert.encoder._kernels", lambda: None)
+    model, texts = reference(real_shape=True), sentences(100)
+    found = scorer(model, torch.device("cuda"), None, batch_tokens).score(pa.array(texts))
+    np.testing.assert_allclose(found, one_at_a_time(model.cuda(), texts), atol=0.03)
+
+
+@pytest.mark.gpu
+@needs_gpu
+def test_a_full_gpu_halves_the_batch():
+    texts = pa.array(sentences(4000))
+    tight = scorer(reference(real_shape=True), torch.device("cuda"), None)
+    expected = tight.score(texts)
+    torch.cuda.empty_cache()
+    allowed = torch.cuda.memory_reserved() + (200 << 20)
+    torch.cuda.set_per_process_memory_fraction(allowed / torch.cuda.mem_get_info()[1])
+    try:
+        found = tight.score(texts)
+    finally:
+        torch.cuda.set_per_process_memory_fraction(1.0)
+    assert tight.batch_tokens < 40_000
+    np.testing.assert_allclose(found, expected, atol=0.03)
+
+
+@pytest.mark.gpu
+@needs_gpu
+def test_the_attention_kernel_equals_torch_at_every_length():
+    from sakiyomi.udfs.bert import kernels
+
+    offsets = offsets_of(np.arange(1, 131))
+    batch = Packed(Ragged(np.zeros(offsets[-1], np.int32), offsets), torch.device("cuda"))
+    torch.manual_seed(0)
+    qkv = 2 * torch.randn(offsets[-1], 3, 12, 64, device="cuda").half()
+    torch.testing.assert_close(kernels.attention(qkv, batch.offsets).float(), batch.attend(qkv.float()), atol=0.01, rtol=0)

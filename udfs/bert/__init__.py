@@ -1,0 +1,1 @@
+"""A BERT-family sentence scorer that needs no JVM."""

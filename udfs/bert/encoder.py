@@ -1,0 +1,129 @@
+"""BERT's forward pass over packed sentences: no padding, and only [CLS] through the last layer."""
+
+import shutil
+from collections.abc import Mapping
+from functools import cache
+from importlib.util import find_spec
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from ..ragged import Ragged
+
+
+class Packed:
+    """A batch of sentences laid end to end on a device. Sorting them by length makes it faster."""
+
+    def __init__(self, pieces: Ragged, device: torch.device) -> None:
+        lengths = pieces.lengths
+        positions = np.arange(len(pieces.values)) - np.repeat(pieces.offsets[:-1], lengths)
+        joined = torch.from_numpy(np.concatenate([pieces.offsets, pieces.values, positions], dtype=np.int32))
+        if device.type == "cuda":
+            joined = joined.pin_memory().to(device, non_blocking=True)
+        self.offsets, self.ids, self.positions = joined.split([len(lengths) + 1, len(positions), len(positions)])
+        edges = np.flatnonzero(np.diff(lengths, prepend=-1, append=-1))
+        self.runs = list(zip(np.diff(edges).tolist(), lengths[edges[:-1]].tolist(), strict=True))
+
+    def attend(self, qkv: Tensor) -> Tensor:
+        """Self-attention within each sentence, from (token, 3, head, width) to (token, head × width)."""
+        attended = []
+        for (count, length), run in zip(self.runs, qkv.split([n * size for n, size in self.runs]), strict=True):
+            query, key, value = run.unflatten(0, (count, length)).permute(2, 0, 3, 1, 4)
+            mixed = functional.scaled_dot_product_attention(query, key, value)
+            attended.append(mixed.transpose(1, 2).reshape(count * length, -1))
+        return torch.cat(attended)
+
+
+class Layer(nn.Module):
+    def __init__(self, config: Mapping[str, Any]) -> None:
+        super().__init__()
+        width, inner, eps = config["hidden_size"], config["intermediate_size"], config["layer_norm_eps"]
+        self.heads = config["num_attention_heads"]
+        self.qkv = nn.Linear(width, 3 * width)
+        self.merge = nn.Linear(width, width)
+        self.merge_norm = nn.LayerNorm(width, eps)
+        self.up = nn.Linear(width, inner)
+        self.down = nn.Linear(inner, width)
+        self.down_norm = nn.LayerNorm(width, eps)
+        self.dropout = nn.Dropout(0.1)
+
+    def forward(self, hidden: Tensor, batch: Packed, first_only: bool) -> Tensor:
+        qkv = self.qkv(hidden).unflatten(1, (3, self.heads, -1))
+        fused = _kernels() if hidden.is_cuda and hidden.dtype == torch.float16 and not self.training else None
+        attended = fused.attention(qkv, batch.offsets) if fused else batch.attend(qkv)
+        if first_only:
+            hidden, attended = hidden[batch.offsets[:-1]], attended[batch.offsets[:-1]]
+        if fused:
+            hidden = fused.add_norm(hidden, self.merge(attended), self.merge_norm)
+            # cuBLAS applies GELU as it writes the product, which saves a pass over the widest matrix.
+            inner = torch._addmm_activation(self.up.bias, hidden, self.up.weight.T, use_gelu=True)
+            return fused.add_norm(hidden, self.down(inner), self.down_norm)
+        hidden = self.merge_norm(hidden + self.dropout(self.merge(attended)))
+        return self.down_norm(hidden + self.dropout(self.down(functional.gelu(self.up(hidden)))))
+
+
+@cache
+def _kernels() -> ModuleType | None:
+    """Triton needs a C compiler and an Ampere or later GPU; without them torch's own kernels serve."""
+    if not (find_spec("triton") and shutil.which("gcc") and torch.cuda.get_device_capability()[0] >= 8):
+        return None
+    from . import kernels
+
+    return kernels
+
+
+class Encoder(nn.Module):
+    """Gives each sentence's [CLS] vector, as transformers' BertModel and RobertaModel do."""
+
+    def __init__(self, config: Mapping[str, Any]) -> None:
+        super().__init__()
+        self.width: int = config["hidden_size"]
+        self.words = nn.Embedding(config["vocab_size"], self.width)
+        self.positions = nn.Embedding(config["max_position_embeddings"], self.width)
+        self.norm = nn.LayerNorm(self.width, config["layer_norm_eps"])
+        self.layers = nn.ModuleList(Layer(config) for _ in range(config["num_hidden_layers"]))
+
+    def forward(self, batch: Packed) -> Tensor:
+        hidden = self.norm(self.words(batch.ids) + self.positions(batch.positions))
+        for layer in self.layers:
+            hidden = layer(hidden, batch, layer is self.layers[-1])
+        return hidden
+
+    @classmethod
+    def from_checkpoint(cls, config: Mapping[str, Any], tensors: Mapping[str, Tensor]) -> "Encoder":
+        """Build from a transformers checkpoint, whatever head it was saved with."""
+        prefix = config["model_type"] + "."
+        given = {
+            name.removeprefix(prefix).replace(".gamma", ".weight").replace(".beta", ".bias"): tensor
+            for name, tensor in tensors.items()
+        }
+        skipped = config["pad_token_id"] + 1 if config["model_type"] == "roberta" else 0
+        positions = given["embeddings.position_embeddings.weight"][skipped:]
+        state = {
+            "words.weight": given["embeddings.word_embeddings.weight"],
+            "positions.weight": positions + given["embeddings.token_type_embeddings.weight"][0],
+        }
+        for kind in ("weight", "bias"):
+            state[f"norm.{kind}"] = given[f"embeddings.LayerNorm.{kind}"]
+            for index in range(config["num_hidden_layers"]):
+                for ours, theirs in _LAYER_NAMES.items():
+                    parts = [given[f"encoder.layer.{index}.{name}.{kind}"] for name in theirs]
+                    state[f"layers.{index}.{ours}.{kind}"] = torch.cat(parts)
+        with torch.device("meta"):
+            encoder = cls({**config, "max_position_embeddings": len(positions)})
+        encoder.load_state_dict(state, assign=True)
+        return encoder.float().eval().requires_grad_(False)
+
+
+_LAYER_NAMES = {
+    "qkv": ["attention.self.query", "attention.self.key", "attention.self.value"],
+    "merge": ["attention.output.dense"],
+    "merge_norm": ["attention.output.LayerNorm"],
+    "up": ["intermediate.dense"],
+    "down": ["output.dense"],
+    "down_norm": ["output.LayerNorm"],
+}

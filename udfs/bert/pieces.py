@@ -1,0 +1,57 @@
+"""Sentences to word-piece ids, tokenising each distinct word once."""
+
+from itertools import chain
+
+import numpy as np
+import pyarrow as pa
+from tokenizers import Tokenizer
+
+from ..ragged import Ragged, offsets_of, spans, split_chunks
+
+ENTITY = "<ENT>"
+_CACHED_WORDS = 1_000_000
+
+
+class Pieces:
+    """Wraps a BERT or RoBERTa tokenizer. `<ENT>` becomes its mask token."""
+
+    def __init__(self, tokenizer: Tokenizer, max_tokens: int) -> None:
+        tokenizer.no_padding()
+        tokenizer.no_truncation()
+        self._tokenizer = tokenizer
+        self._room = max_tokens - 2
+        self._first, self._last = tokenizer.encode("").ids
+        self._mask = "[MASK]" if tokenizer.token_to_id("[MASK]") is not None else "<mask>"
+        self.entity_id: int = tokenizer.token_to_id(self._mask)
+        self._cache: dict[str, tuple[int, ...]] = {"": ()}
+
+    def encode(self, sentences: pa.Array) -> Ragged:
+        chunks, words = split_chunks(sentences)
+        return self._framed(chunks.expand(self._of_words(words.to_pylist())))
+
+    def _of_words(self, words: list[str]) -> Ragged:
+        if len(self._cache) > _CACHED_WORDS:
+            self._cache = {"": ()}
+        cache = self._cache
+        new = [word for word in words if word not in cache]
+        # RoBERTa marks the start of a word by the space before it; BERT ignores the space.
+        spelt = [" " + word.replace(ENTITY, self._mask) for word in new]
+        encoded = self._tokenizer.encode_batch_fast(spelt, add_special_tokens=False)
+        cache.update(zip(new, (tuple(encoding.ids) for encoding in encoded), strict=True))
+        ids = [cache[word] for word in words]
+        lengths = np.fromiter(map(len, ids), np.int64, len(ids))
+        return Ragged(np.fromiter(chain.from_iterable(ids), np.int32), offsets_of(lengths))
+
+    def _framed(self, pieces: Ragged) -> Ragged:
+        """Add the two special tokens, cutting a long sentence to the window around its first entity."""
+        lengths = pieces.lengths
+        starts = pieces.offsets[:-1].copy()
+        for row in np.flatnonzero(lengths > self._room):
+            entity = np.argmax(pieces[row] == self.entity_id)
+            starts[row] += np.clip(entity - self._room // 2, 0, lengths[row] - self._room)
+        kept = np.minimum(lengths, self._room)
+        offsets = offsets_of(kept + 2)
+        ids = np.full(offsets[-1], self._last, np.int32)
+        ids[offsets[:-1]] = self._first
+        ids[spans(offsets[:-1] + 1, kept)] = pieces.values[spans(starts, kept)]
+        return Ragged(ids, offsets)

@@ -1,0 +1,88 @@
+"""Which of a file's columns is which."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from ...conf.errors import SakiyomiError, unknown
+
+
+def _plain(header: str) -> str:
+    return re.sub(r"[\W_]+", "", header.lower())
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The fields of one kind of file. A record needs a value in one field of each `required` group."""
+
+    usual_names: Mapping[str, str]
+    required: Sequence[Sequence[str]]
+    date: str | None = None
+    chosen: Mapping[str, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        for name in self.chosen:
+            if name not in self.usual_names:
+                raise unknown("column", name, self.usual_names)
+
+    def match(self, headers: Sequence[str]) -> dict[str, list[str]]:
+        """For each field, the headers that may hold it, best first."""
+        taken = {_plain(header) for header in self.chosen.values()}
+        by_plain = {_plain(header): header for header in reversed(headers)}
+        matched = {}
+        for name, usual in self.usual_names.items():
+            if name in self.chosen:
+                wanted = [_plain(self.chosen[name])]
+            elif _plain(name) in by_plain.keys() - taken:
+                wanted = [_plain(name)]
+            else:
+                wanted = [plain for plain in usual.split() if plain not in taken]
+            matched[name] = [by_plain[plain] for plain in wanted if plain in by_plain]
+        return matched
+
+    def complaint(self, headers: Sequence[str], source: str) -> SakiyomiError | None:
+        """What is missing from these headers, if anything."""
+        matched = self.match(headers)
+        has = ", ".join(header[:40] for header in headers[:20] if header)
+        for name, header in self.chosen.items():
+            if header and not matched[name]:
+                return SakiyomiError(f"{source} has no column {header!r} (it has: {has}).")
+        for group in self.required:
+            if not any(matched[name] for name in group):
+                what = "date" if group[0] == self.date else " or ".join(group)
+                advice = f"Name it with --column {group[0]}=HEADER."
+                if not any(matched.values()):
+                    advice += " If that is data, the file has no header row: add one."
+                return SakiyomiError(f"{source} has no {what} column (it has: {has}). {advice}")
+        return None
+
+
+ARTICLES = Layout(
+    {
+        "article_id": "id",
+        "published_at": "published publishedon publisheddate publishdate publishdt publicationdate pubdate datepublish "
+        "datepublished webpublicationdate date datetime timestamp createdat created day time",
+        "outlet": "sourcename publisher publication newspaper source sourcedomain site domain",
+        "url": "link weburl articleurl",
+        "title": "headline headlinemain webtitle fieldsheadline heading",
+        "text": "body maintext fieldsbodytext fulltext articletext article content story leadparagraph description "
+        "summary abstract snippet fieldstrailtext",
+        "subject": "player",
+    },
+    required=[["published_at"], ["text", "title"]],
+    date="published_at",
+)
+FACTS = Layout(
+    {
+        "subject": "player playername name company",
+        "predicate": "relation property",
+        "object": "club clubname toclub team owner value",
+        "valid_from": "date from since start startdate transferdate",
+    },
+    required=[["subject"], ["object"], ["valid_from"]],
+    date="valid_from",
+)
+ENTITIES = Layout(
+    {"name": "entity canonical canonicalname", "type": "entitytype kind", "alias": "aliases spelling synonym"},
+    required=[["name"], ["type"]],
+)

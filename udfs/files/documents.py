@@ -1,0 +1,91 @@
+"""Records from JSON: lines, arrays, and the responses of news APIs."""
+
+import json
+from collections.abc import Iterator
+from itertools import chain, count, islice
+from typing import Any, TextIO
+
+from ...conf.errors import SakiyomiError
+from .raw import MAX_DEPTH, MAX_WHOLE_FILE, Raw
+
+_ENVELOPES = ("response", "articles", "results", "docs", "data", "items", "records", "facts", "entities")
+# Numbers stay as they were written, so that 1.10 and long ids survive.
+_DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=lambda _: None)
+
+
+def read_json_lines(lines: Iterator[str], source: str) -> Iterator[Raw]:
+    positions = count(1)
+    for line in lines:
+        if not line.strip():
+            next(positions)
+            continue
+        try:
+            document = _decoded(line, source)
+        except json.JSONDecodeError:
+            yield Raw(next(positions), {}, "not valid JSON", line)
+        else:
+            yield from _records(document, positions, source)
+
+
+def read_json(file: TextIO, source: str) -> Iterator[Raw]:
+    """One document; or JSON Lines, which Spark and others also save as .json."""
+    top = list(islice(iter(lambda: file.readline(MAX_WHOLE_FILE), ""), 2))
+    if len(top) == 2 and all(line.startswith("{") and line.rstrip().endswith("}") for line in top):
+        yield from read_json_lines(chain(top, file), source)
+        return
+    text = "".join(top) + file.read(MAX_WHOLE_FILE)
+    if len(text) > MAX_WHOLE_FILE:
+        raise SakiyomiError(f"{source} is one JSON document of over {MAX_WHOLE_FILE >> 20} MB. Save it as JSON Lines.")
+    try:
+        yield from _records(_decoded(text, source), count(1), source)
+    except json.JSONDecodeError as error:
+        where = f"line {error.lineno}, column {error.colno}"
+        if error.msg == "Extra data":
+            raise SakiyomiError(
+                f"{source} is several JSON documents run together (the second is at {where}). "
+                "Save each in its own file, or on its own line of a .jsonl file."
+            ) from None
+        raise SakiyomiError(f"{source} is not valid JSON at {where}: {error.msg}.") from None
+
+
+def _decoded(text: str, source: str) -> Any:
+    try:
+        return _DECODER.decode(text)
+    except RecursionError:
+        raise _too_deep(source) from None
+
+
+def _too_deep(source: str) -> SakiyomiError:
+    return SakiyomiError(f"{source} nests JSON more than {MAX_DEPTH} levels deep.")
+
+
+def _records(document: Any, positions: Iterator[int], source: str) -> Iterator[Raw]:
+    for record in _unwrapped(document):
+        if isinstance(record, dict):
+            yield Raw(next(positions), dict(_flattened(record, "", MAX_DEPTH, source)))
+        else:
+            yield Raw(next(positions), {}, "not a JSON object", json.dumps(record, ensure_ascii=False))
+
+
+def _unwrapped(document: Any) -> list[Any]:
+    if isinstance(document, list):
+        return document
+    inner = document.get("response", document) if isinstance(document, dict) else None
+    # An article may list its own `entities` or `items`; an envelope has no text of its own.
+    if isinstance(inner, dict) and not inner.keys() & {"title", "text", "headline", "body", "subject", "name"}:
+        for name in _ENVELOPES:
+            if isinstance(inner.get(name), list):
+                return inner[name]
+    return [document]
+
+
+def _flattened(record: dict, prefix: str, levels: int, source: str) -> Iterator[tuple[str, str | None]]:
+    if not levels:
+        raise _too_deep(source)
+    for key, value in record.items():
+        if isinstance(value, dict):
+            yield from _flattened(value, f"{prefix}{key}.", levels - 1, source)
+            continue
+        text = value if value is None or isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+        # JSON can escape half of an emoji, which UTF-8 cannot hold.
+        yield prefix + key, text and text.encode(errors="backslashreplace").decode()

@@ -1,0 +1,17 @@
+"""Records as a file gave them, and the limits on them."""
+
+from typing import NamedTuple
+
+MAX_FIELD = 10_000_000
+MAX_RECORD = 2 * MAX_FIELD
+MAX_DEPTH = 32
+MAX_WHOLE_FILE = 256 << 20
+
+
+class Raw(NamedTuple):
+    """A record's values by header; or, if it could not be parsed, its text and the fault."""
+
+    position: int
+    values: dict[str, str | None]
+    fault: str | None = None
+    text: str | None = None

@@ -1,0 +1,109 @@
+"""Records from CSV files and spreadsheets, wherever the header is and whatever the separator."""
+
+import csv
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+
+from ...conf.errors import SakiyomiError
+from .columns import Layout
+from .raw import MAX_FIELD, Raw
+
+_SEPARATORS = ",;\t|"
+_HEADER_WITHIN = 30
+
+
+def read_csv(lines: Iterator[str], layout: Layout, source: str) -> Iterator[Raw]:
+    csv.field_size_limit(MAX_FIELD)
+    top = list(islice(lines, _HEADER_WITHIN))
+    candidates = [(number, separator) for number in range(len(top)) for separator in _SEPARATORS]
+    split = [next(csv.reader([top[n][:20_000]], delimiter=s, skipinitialspace=True), []) for n, s in candidates]
+    choice = _header_among(split, layout, source)
+    number, separator = candidates[choice]
+    headers = _distinct(split[choice])
+    for position, cells, text in _rows(chain(top[number + 1 :], lines), separator, number + 2, len(headers), source):
+        if cells is None:
+            yield Raw(position, {}, "unbalanced quotes", text)
+        elif any(cell.strip() for cell in cells[len(headers) :]):
+            yield Raw(position, {}, "more fields than the header has", text)
+        elif cells != split[choice] and any(cell.strip() for cell in cells):
+            yield Raw(position, dict(zip(headers, cells, strict=False)))
+
+
+def read_workbook(content: bytes, layout: Layout, source: str) -> Iterator[Raw]:
+    """The records of every sheet that has the layout's columns."""
+    import fastexcel
+
+    try:
+        book = fastexcel.read_excel(content)
+        sheets = [book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string") for name in book.sheet_names]
+    except fastexcel.FastExcelError as error:
+        raise SakiyomiError(f"{source} is not a readable spreadsheet: {str(error).splitlines()[0]}") from None
+    complaints, before = [], 0
+    for sheet in sheets:
+        rows = [[cell or "" for cell in row] for row in sheet.to_polars().iter_rows()]
+        try:
+            number = _header_among(rows[:_HEADER_WITHIN], layout, source)
+        except SakiyomiError as complaint:
+            complaints.append(complaint)
+            continue
+        headers = _distinct(rows[number])
+        for position, cells in enumerate(rows[number + 1 :], before + number + 2):
+            if any(cell.strip() for cell in cells):
+                yield Raw(position, dict(zip(headers, cells, strict=True)))
+        before += len(rows)
+    if len(complaints) == len(sheets):
+        raise complaints[0]
+
+
+def _header_among(rows: Sequence[list[str]], layout: Layout, source: str) -> int:
+    """The first row that names the required columns. Failing that, complain of the likeliest."""
+    for number, cells in enumerate(rows):
+        if not layout.complaint(cells, source):
+            return number
+    filled = [cells for cells in rows if any(cell.strip() for cell in cells)]
+    if not filled:
+        raise SakiyomiError(f"{source} is empty.")
+    likeliest = max(filled, key=lambda cells: (sum(map(bool, layout.match(cells).values())), min(len(cells), 3)))
+    raise layout.complaint(likeliest, source) or AssertionError
+
+
+def _distinct(cells: Sequence[str]) -> list[str]:
+    headers: dict[str, None] = {}
+    for number, cell in enumerate(cells, 1):
+        name = cell.strip()
+        headers[name if name and name not in headers else f"{name}_{number}"] = None
+    return list(headers)
+
+
+def _rows(
+    lines: Iterable[str], separator: str, position: int, width: int, source: str
+) -> Iterator[tuple[int, list[str] | None, str]]:
+    """Each row's line number, cells and text. A stray quote spoils its own line, and not those after it."""
+    taken: list[str] = []
+    again: deque[str] = deque()
+    rest = iter(lines)
+
+    def feed() -> Iterator[str]:
+        while line := again.popleft() if again else next(rest, ""):
+            taken.append(line)
+            yield line
+
+    while True:
+        try:
+            for cells in csv.reader(feed(), delimiter=separator, strict=True, skipinitialspace=True):
+                yield position, cells, "".join(taken)
+                position += len(taken)
+                taken.clear()
+            return
+        except csv.Error as error:
+            if "field limit" in str(error):
+                raise SakiyomiError(
+                    f"{source}, line {position}: a field is over {MAX_FIELD:,} characters, or its quote never closes."
+                ) from None
+            # Tab-separated files are often written with no quoting, so a field may just start with a quote.
+            unquoted = taken[0].rstrip("\r\n").split(separator)
+            yield position, unquoted if separator == "\t" and len(unquoted) == width else None, taken[0]
+            again.extendleft(reversed(taken[1:]))
+            position += 1
+            taken.clear()

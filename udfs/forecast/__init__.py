@@ -1,0 +1,1 @@
+"""Linking and the models' arithmetic."""

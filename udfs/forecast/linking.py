@@ -1,0 +1,166 @@
+"""Articles to claims."""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from itertools import groupby, pairwise
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from ..names import DOT, NOTHING, STOP, Tokens, phrase_words
+from .gazetteer import Gazetteer
+from .mentions import Match, Mention, pick_subject, resolve
+
+_SCHEMA = pa.schema(
+    [
+        ("row", pa.int32()),
+        ("known_from", pa.int32()),
+        ("known_until", pa.int32()),
+        *((name, pa.string()) for name in ("subject", "object", "subject_words", "object_words", "context")),
+        ("objects_named", pa.int32()),
+    ]
+)
+LINKS_DDL = (
+    "known_from date, known_until date, subject string, object string, subject_words string, object_words string, "
+    "context string, objects_named int"
+)
+# A list of every deal of the summer claims nothing about any pair in it.
+_MAX_PAIRS = 1000
+_CONTEXT_REACH = 25
+_CONTEXT_MENTIONS = 2
+_MARKS = {NOTHING: "", DOT: "", STOP: " ."}
+
+
+def link_batch(batch: pa.RecordBatch, gazetteer: Gazetteer) -> pa.RecordBatch:
+    """From `text`, `subject` and `published_at` to claims. The batch's other columns are carried along."""
+    tokens = Tokens.split(batch["text"])
+    matches = _matches(tokens, gazetteer)
+    edges = np.searchsorted(matches[:, 0], tokens.texts.offsets).tolist()
+    reader = _Reader(tokens, gazetteer)
+    given = batch["subject"].to_pylist()
+    given_words = phrase_words(name or "" for name in given)
+    claims: list[tuple] = []
+    for row, day in enumerate(batch["published_at"].cast(pa.int32()).to_pylist()):
+        own = [Match(*match) for match in matches[edges[row] : edges[row + 1]].tolist()]
+        claims += reader.claims(row, day, own, given[row], given_words[row])
+    columns = zip(*claims, strict=True) if claims else [()] * len(_SCHEMA)
+    rows, *linked = (pa.array(column, field.type) for column, field in zip(columns, _SCHEMA, strict=True))
+    linked[:2] = (days.cast(pa.date32()) for days in linked[:2])
+    carried = batch.drop_columns(["text", "subject"]).take(rows)
+    return pa.RecordBatch.from_arrays([*carried.columns, *linked], [*carried.schema.names, *_SCHEMA.names[1:]])
+
+
+def _matches(tokens: Tokens, gazetteer: Gazetteer) -> np.ndarray:
+    """Every match that could be a name, as the fields of Match."""
+    spelt, offsets = tokens.texts.values, tokens.texts.offsets
+    found = gazetteer.phrases.find(tokens.texts, tokens.word.to_arrow(), tokens.after > DOT)
+    if not len(found):
+        return np.empty((0, 5), np.int64)
+    capitals = np.concatenate([[0], np.cumsum(tokens.capital[spelt], dtype=np.int32)])
+    start, stop, phrase = found.T
+    row = np.searchsorted(offsets, start, "right") - 1
+    caseless = capitals[offsets[row + 1]] == capitals[offsets[row]]
+    common, single = gazetteer.is_common[phrase], stop - start == 1
+    possible = ~common | tokens.capital[spelt[stop - 1]] | (caseless & ~single)
+    found, row, common, single = found[possible], row[possible], common[possible], single[possible]
+    start, stop, phrase = found.T
+
+    before, after = spelt[start - 1], spelt[np.minimum(stop, len(spelt) - 1)]
+    opens_sentence = (start == offsets[row]) | (tokens.after[before] == STOP)
+    follows = ~opens_sentence & (tokens.after[before] <= DOT) & tokens.capital[before]
+    precedes = (stop < offsets[row + 1]) & (tokens.after[spelt[stop - 1]] <= DOT) & tokens.capital[after]
+    is_alias = np.array([bool(gazetteer.meanings[number]) for number in phrase.tolist()], bool)
+    ends_alias = np.isin(start, stop[is_alias & ~single]) | np.isin(start, stop[is_alias & ~common])
+    starts_alias = np.isin(stop, start[is_alias])
+    unusual = ~tokens.word.is_in(list(gazetteer.common)).to_numpy()
+    joined = (follows & unusual[before] & ~ends_alias) | (precedes & unusual[after] & ~starts_alias)
+    doubtful = common & single & (opens_sentence | follows | precedes)
+    return np.column_stack([found, doubtful, joined])
+
+
+class _Reader:
+    """Turns one article's matches into claims."""
+
+    def __init__(self, tokens: Tokens, gazetteer: Gazetteer) -> None:
+        self._gazetteer = gazetteer
+        self._spelt = tokens.texts.values
+        self._offsets = tokens.texts.offsets
+        self._written = tokens.written.to_numpy()
+        self._after = tokens.after
+        marks = np.array([_MARKS.get(kind, " ,") for kind in range(STOP + 1)], object)[tokens.after]
+        self._marks, self._plain = marks, tokens.word.to_numpy() + marks
+
+    def claims(
+        self, row: int, day: int, matches: list[Match], given: str | None, given_words: tuple[str, ...]
+    ) -> Iterator[tuple]:
+        """A name first known after the article's day changes the links from then on, so each has its period."""
+        gazetteer = self._gazetteer
+        called = gazetteer.subjects_called(given_words)
+        meant = [*called, *(meaning for match in matches for meaning in gazetteer.meanings[match.phrase])]
+        days = [day, *sorted({meaning.known_from for meaning in meant if meaning.known_from > day})]
+
+        def claims_by(known_by: int) -> list[tuple]:
+            mentions = resolve(matches, gazetteer, day, known_by)
+            subject = given
+            known = [meaning for meaning in called if meaning.known_from <= known_by]
+            if known and all(meaning.name != given for meaning in known):
+                picked = pick_subject(known, {mention.name for mention in mentions}, gazetteer, day)
+                subject = picked.name if picked else given
+            return list(self._pairs(row, day, mentions, subject, given))
+
+        periods = [(next(group), claims) for claims, group in groupby(days, claims_by)]
+        for (known_from, claims), (known_until, _) in pairwise([*periods, (None, [])]):
+            for claim in claims:
+                yield row, known_from, known_until, *claim
+
+    def _pairs(
+        self, row: int, day: int, mentions: list[Mention], only: str | None, given: str | None
+    ) -> Iterator[tuple[Any, ...]]:
+        subjects: dict[str, list[Mention]] = {only: []} if only else {}
+        objects: dict[str | None, list[Mention]] = {}
+        for mention in mentions:
+            if not mention.is_subject:
+                objects.setdefault(mention.name, []).append(mention)
+            elif not only or mention.name == only:
+                subjects.setdefault(mention.name, []).append(mention)
+        named = len(objects)
+        if not objects or len(subjects) * named > _MAX_PAIRS:
+            objects = {None: []}
+        for subject, where in subjects.items():
+            current = self._gazetteer.object_on(subject, day)
+            words = self._words(where) or given
+            for object_, there in objects.items():
+                roles = {current: "CURRENT", object_: "OBJECT", subject: "SUBJECT"}
+                if object_ == current:
+                    roles[current] = "CURRENT"
+                context = self._context(row, mentions, _closest(where, there), roles)
+                yield subject, object_, words, self._words(there), context, named
+
+    def _words(self, mentions: Sequence[Mention]) -> str | None:
+        longest = max(mentions, key=lambda mention: mention.stop - mention.start, default=None)
+        return longest and " ".join(self._written[self._spelt[longest.start : longest.stop]])
+
+    def _context(self, row: int, mentions: list[Mention], around: list[Mention], roles: dict[str | None, str]) -> str:
+        """The words near the pair, with each name replaced by its role."""
+        parts: list[str] = []
+        at, end = self._offsets[row : row + 2].tolist()
+        for centre in around:
+            at, stop = max(at, centre.start - _CONTEXT_REACH), min(end, centre.stop + _CONTEXT_REACH)
+            for index in range(bisect_left(mentions, (at,)), bisect_left(mentions, (stop,))):
+                mention = mentions[index]
+                parts += self._plain[self._spelt[at : mention.start]].tolist()
+                role = roles.get(mention.name, "PEER" if mention.is_subject else "RIVAL")
+                parts.append(role + self._marks[self._spelt[mention.stop - 1]])
+                at = mention.stop
+            parts += self._plain[self._spelt[at:stop]].tolist()
+            at = max(at, stop)
+        return " ".join(" ".join(parts).split())
+
+
+def _closest(subject: list[Mention], object_: list[Mention]) -> list[Mention]:
+    """The mention of each that lies nearest the other."""
+    if not (subject and object_):
+        return (subject or object_)[:_CONTEXT_MENTIONS]
+    neighbours = (pair for pair in pairwise(sorted(subject + object_)) if pair[0].is_subject != pair[1].is_subject)
+    return list(min(neighbours, key=lambda pair: pair[1].start - pair[0].stop))
