@@ -11,6 +11,6 @@ class SakiyomiError(Exception):
 def unknown(what: str, name: str, known: Iterable[str]) -> SakiyomiError:
     """The error for a misspelt name, with the nearest real one."""
     choices = sorted(known)
-    nearest = difflib.get_close_matches(name, choices, n=1, cutoff=0.5)
+    nearest = difflib.get_close_matches(name, choices, n=1, cutoff=0.5 if len(choices) > 1 else 0)
     advice = f"Did you mean {nearest[0]}?" if nearest else f"Choose from: {', '.join(choices)}."
     return SakiyomiError(f"unknown {what} {name!r}. {advice}")

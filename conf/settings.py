@@ -26,6 +26,12 @@ class Tfidf:
 
 
 @dataclass(frozen=True)
+class Wikipedia:
+    split_mb: float = setting(64.0, "The most bzip2 that one task reads; of plain XML, four times this.", 0.001)
+    commit_mb: float = setting(8192.0, "Commit after this much of a load of many files, so that it can resume.", 0)
+
+
+@dataclass(frozen=True)
 class Paper:
     weighting: Literal["mean", "linear", "log", "quad"] = setting("linear", "h(N): 1/N, 1, log N or αN².")
     alpha: float = setting(0.01, "α of the quad weighting.", 0)
@@ -49,6 +55,9 @@ class Paper:
 class Forecast:
     preset: str = setting("football", "The domain: a shipped preset's name, or a TOML file.")
     facts_through: date | None = setting(None, "The day up to which the facts are complete; else the newest fact's.")
+    wikipedia_aliases: Literal["auto", "always", "never"] = setting(
+        "auto", "Link with `wiki_aliases`; auto does so when the lake has no `entities`."
+    )
     evidence: int = setting(10, "The most articles listed behind a forecast.", 1)
     leads: tuple[int, ...] = setting((30, 14, 1), "Days before the close at which the forward protocol forecasts.", 1)
     min_articles: int = setting(3, "The fewest articles for the forward protocol to score a case.", 1)
@@ -57,11 +66,41 @@ class Forecast:
 
 
 @dataclass(frozen=True)
+class RecurrencePaper:
+    unit: Literal["year", "month", "week", "day"] = setting("year", "The unit of time.")
+    cap: int = setting(0, "N: sample at most this many matches, by decade; 0 takes all.", 0)
+    window: int = setting(5, "The moving average's width, in units.", 1, 10_000)
+    alpha: float = setting(0.3, "α: the cutoff's weight on the moving average's variance.", 0)
+    beta: float = setting(0.0, "β: the cutoff's weight on its mean.", 0)
+
+
+@dataclass(frozen=True)
+class Recurrence:
+    discover_terms: int = setting(8000, "How many of the commonest words and phrases `discover` tries.", 1, 100_000)
+    paper: RecurrencePaper = RecurrencePaper()
+
+
+@dataclass(frozen=True)
+class Surprises:
+    encoder: str = setting("FacebookAI/roberta-base", "The default model's encoder: a hub name or a local folder.")
+    paper_encoder: str = setting("google-bert/bert-base-cased", "The same for the paper's model.")
+    shipped: bool = setting(False, "Use the shipped model even if the lake holds one of its own.")
+    screen: float = setting(0.05, "The first stage's least probability for BERT to see a sentence; 0 passes all.", 0, 1)
+    epochs: int = setting(4, "Passes over the training sentences.", 1)
+    weak_labels: int = setting(1200, "The most weak labels to mine from the lake.", 0, 100_000)
+    weak_share: float = setting(0.15, "The share of entities that training may see.", 0, 1)
+    screen_examples: int = setting(20_000, "Mentions that BERT scores to teach the first stage.", 0, 500_000)
+
+
+@dataclass(frozen=True)
 class Settings:
     seed: int = setting(0, "Seeds every sample and split.", 0)
     spark: Spark = Spark()
     tfidf: Tfidf = Tfidf()
+    wikipedia: Wikipedia = Wikipedia()
     forecast: Forecast = Forecast()
+    recurrence: Recurrence = Recurrence()
+    surprises: Surprises = Surprises()
 
 
 DEFAULTS = Settings()

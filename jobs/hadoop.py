@@ -1,6 +1,7 @@
 """Files as the driver sees them: through Hadoop, so any file system that Spark can read."""
 
 import os
+import time
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -43,13 +44,26 @@ class Location:
         finally:
             stream.close()
 
-    def write(self, name: str, text: str) -> None:
-        """Readers see the whole file or none."""
-        draft = self._child(f"{name}.draft")
-        stream = self._files.create(draft, True)
+    def put(self, name: str, text: str, overwrite: bool) -> None:
+        stream = self._files.create(self._child(name), overwrite)
         stream.write(text.encode())
         stream.close()
-        self._files.rename(draft, self._child(name))
+
+    def write(self, name: str, text: str) -> None:
+        """Readers see the whole file or none."""
+        self.put(f"{name}.draft", text, overwrite=True)
+        self._files.delete(self._child(name), False)
+        self._files.rename(self._child(f"{name}.draft"), self._child(name))
+
+    def age(self, name: str) -> float | None:
+        """Seconds since the file was written, or None if there is none."""
+        if not self.exists(name):
+            return None
+        return time.time() - self._files.getFileStatus(self._child(name)).getModificationTime() / 1000
+
+    def move_to(self, other: "Location") -> None:
+        if not self._files.rename(self._path, other._path):
+            raise OSError(f"cannot move {self.uri} to {other.uri}")
 
     def delete(self) -> None:
         self._files.delete(self._path, True)

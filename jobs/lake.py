@@ -3,26 +3,31 @@
 import json
 import os
 import random
+import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, suppress
 from functools import reduce
 from operator import and_
 from pathlib import Path
 
 from delta.tables import DeltaTable
 from filelock import FileLock
+from py4j.protocol import Py4JJavaError
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
+from pyspark.sql.types import StructField, StructType
 
 from ..conf.errors import SakiyomiError, unknown
 from ..schemas import FORMAT_VERSION, TABLES
 from ..schemas.table import Table
 from .frames import literal_frame
 from .hadoop import Location
+from .lease import Lease
 from .session import DELTA_CATALOG, DELTA_EXTENSION, require_jar
 
 _MARKER = "_sakiyomi.json"
+_PENDING = "_pending.json"
 _ATTEMPTS = 6
 _CONFLICTS = ("Concurrent", "ProtocolChanged", "MetadataChanged")
 
@@ -40,8 +45,9 @@ class Lake:
         self.spark = spark
         self.root = Location(spark, path)
         self.path = self.root.uri.removeprefix("file:")
-        self._lock = FileLock(Path(self.path, "_lock")) if self.root.uri.startswith("file:") else None
-        if self._lock and Path(self.path).is_file():
+        self._is_local = self.root.uri.startswith("file:")
+        self._writer = threading.local()
+        if self._is_local and Path(self.path).is_file():
             raise SakiyomiError(f"the lake {self.path} is a file. Name a folder with --lake.")
         if self.exists() and (found := json.loads(self.root.read(_MARKER))["format"]) > FORMAT_VERSION:
             raise SakiyomiError(
@@ -55,7 +61,12 @@ class Lake:
         return f"{self.root.uri}/{table.name}"
 
     def version(self, table: Table) -> int | None:
-        """The table's newest Delta version, or None if it has none. Reads the log directly, to save a Spark job."""
+        """The table's Delta version, or None if it has none. An unfinished transaction's commits do not count."""
+        newest = self._newest(table)
+        return newest if getattr(self._writer, "holds_lock", False) else self._pending().get(table.name, newest)
+
+    def _newest(self, table: Table) -> int | None:
+        """From the names in the log, which saves a Spark job."""
         log = f"{table.name}/_delta_log"
         checkpoint = f"{log}/_last_checkpoint"
         newest = json.loads(self.root.read(checkpoint))["version"] if self.root.exists(checkpoint) else -1
@@ -78,16 +89,64 @@ class Lake:
         """A Delta table that is not the lake's."""
         return self.spark.read.format("delta").load(uri)
 
+    def schema(self, table: Table) -> StructType:
+        typed = zip(self.empty(table).schema, table.columns, strict=True)
+        return StructType([StructField(it.name, it.dataType, True, {"comment": c.comment}) for it, c in typed])
+
     def empty(self, table: Table) -> DataFrame:
         return literal_frame(self.spark, [], f"{table.ddl}, run_id string").limit(0)
 
     @contextmanager
     def writing(self) -> Iterator[None]:
-        """Keep other writers out, on a local disk. Elsewhere Delta detects conflicts, and writes are retried."""
-        if self._lock:
-            Path(self.path).mkdir(parents=True, exist_ok=True)
-        with self._lock or nullcontext():
+        """Keep other writers out. On a local disk they wait their turn; elsewhere they are refused."""
+        if getattr(self._writer, "holds_lock", False):
             yield
+            return
+        lock = FileLock(Path(self.path, "_lock")) if self._is_local else Lease(self.root)
+        try:
+            lock.acquire()
+        except OSError as error:
+            raise SakiyomiError(f"cannot write to the lake {self.path}: {error.strerror}.") from None
+        self._writer.holds_lock = True
+        try:
+            self._roll_back()
+            yield
+        finally:
+            self._writer.holds_lock = False
+            lock.release()
+
+    @contextmanager
+    def transaction(self, *tables: Table) -> Iterator[None]:
+        """Change several tables as one. Until it ends, other jobs read the old versions; if it fails, they return."""
+        with self.writing():
+            self.root.write(_PENDING, json.dumps({table.name: self.version(table) for table in tables}))
+            try:
+                yield
+            except Exception:
+                # If this fails too, the next writer does it.
+                with suppress(Exception):
+                    self._roll_back()
+                raise
+            (self.root / _PENDING).delete()
+
+    def _pending(self) -> dict[str, int | None]:
+        try:
+            return json.loads(self.root.read(_PENDING)) if self.root.exists(_PENDING) else {}
+        except Py4JJavaError:
+            # The transaction ended between the two calls.
+            if self.root.exists(_PENDING):
+                raise
+            return {}
+
+    def _roll_back(self) -> None:
+        pending = self._pending()
+        for name, before in pending.items():
+            if before is None:
+                (self.root / name).delete()
+            elif self._newest(TABLES[name]) != before:
+                DeltaTable.forPath(self.spark, self.uri(TABLES[name])).restoreToVersion(before)
+        if pending:
+            (self.root / _PENDING).delete()
 
     def append(self, table: Table, rows: DataFrame) -> int:
         rows = _conformed(table, rows)
@@ -102,12 +161,9 @@ class Lake:
         rows = _conformed(table, rows)
 
         def write() -> None:
-            is_new = self.version(table) is None
-            if self._lock and (is_new or self.read(table).join(keys, keys.columns, "left_semi").isEmpty()):
+            if self.version(table) is None or self.read(table).join(keys, keys.columns, "left_semi").isEmpty():
                 self._save(table, rows, "append")
                 return
-            if is_new:
-                self._save(table, rows.limit(0), "append")
             deletions = keys.distinct().withColumn("deletes", F.lit(True))
             source = rows.withColumn("deletes", F.lit(False)).unionByName(deletions, allowMissingColumns=True)
             same_key = reduce(and_, (F.col(f"old.{name}") == F.col(f"new.{name}") for name in keys.columns))
@@ -121,6 +177,19 @@ class Lake:
             )
 
         return self._commit(table, write)
+
+    def adopt(self, table: Table, folder: Location) -> int:
+        """Replace the table by a folder of Parquet files that have its schema. A new table takes them uncopied."""
+        rows = self.spark.read.schema(self.schema(table)).parquet(folder.uri)
+        # Object storage copies what it moves.
+        if (self.root / table.name).exists() or not self.root.uri.startswith(("file:", "hdfs:")):
+            return self.overwrite(table, rows)
+
+        def convert() -> None:
+            self.spark.sql(f"CONVERT TO DELTA parquet.`{folder.uri.replace('`', '``')}` NO STATISTICS")
+            folder.move_to(self.root / table.name)
+
+        return self._commit(table, convert)
 
     def _save(self, table: Table, rows: DataFrame, mode: str) -> None:
         rows.write.format("delta").mode(mode).save(self.uri(table))

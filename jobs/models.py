@@ -3,12 +3,17 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from ..schemas.records import MODELS
 from ..udfs.arrays import pack, unpack
 from .frames import as_json, fingerprint
 from .run import Run
+
+
+def model_row(run: Run, name: str, mark: str, settings: Any, weights: bytes) -> DataFrame:
+    return run.spark.sparkContext.parallelize([(name, mark, as_json(settings), weights)], 1).toDF(MODELS.ddl)
 
 
 def stored_or_trained(
@@ -23,6 +28,5 @@ def stored_or_trained(
     if found:
         return unpack(found[0].weights)
     weights = pack(train())
-    row = run.spark.sparkContext.parallelize([(name, mark, as_json(settings), weights)], 1).toDF(MODELS.ddl)
-    run.replace(MODELS, row, [{"name": name, "fingerprint": mark}])
+    run.replace(MODELS, model_row(run, name, mark, settings, weights), [{"name": name, "fingerprint": mark}])
     return unpack(weights)

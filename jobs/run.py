@@ -16,6 +16,7 @@ from ..conf.errors import SakiyomiError
 from ..schemas.records import METRICS, RUNS
 from ..schemas.table import Table
 from .frames import as_json, literal_frame
+from .hadoop import Location
 from .lake import Lake
 
 Value = TypeVar("Value")
@@ -62,6 +63,9 @@ class Run:
 
     def overwrite(self, table: Table, rows: DataFrame) -> None:
         self.versions_written[table.name] = self.lake.overwrite(table, self._stamped(rows))
+
+    def adopt(self, table: Table, folder: Location) -> None:
+        self.versions_written[table.name] = self.lake.adopt(table, folder)
 
     def replace(self, table: Table, rows: DataFrame, keys: DataFrame | Sequence[Mapping[str, Any]]) -> None:
         """Replace the rows that have these keys, even where `rows` has none for a key."""

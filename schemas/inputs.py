@@ -2,8 +2,8 @@
 
 from .table import table
 
-_EXTRA = ("extra", "map<string,string>", "The input's other columns, as text")
-_INGESTED = ("ingested_at", "timestamp", "When this version of the row arrived; rises with every ingest")
+EXTRA = ("extra", "map<string,string>", "The input's other columns, as text")
+INGESTED = ("ingested_at", "timestamp", "When this version of the row arrived; rises with every ingest")
 
 ARTICLES = table(
     "articles",
@@ -18,8 +18,8 @@ ARTICLES = table(
     ("title", "string", "The headline"),
     ("text", "string", "The body"),
     ("subject", "string", "Whom it is about, if the input says; linking then looks for no other subject"),
-    _EXTRA,
-    _INGESTED,
+    EXTRA,
+    INGESTED,
 )
 
 FACTS = table(
@@ -32,8 +32,8 @@ FACTS = table(
     ("object", "string", "The subject's object from that day on"),
     ("valid_from", "date", "The UTC day on which it became true"),
     ("time_of_day", "string", "HH:MM:SS in UTC, if the input had one"),
-    _EXTRA,
-    _INGESTED,
+    EXTRA,
+    INGESTED,
 )
 
 ENTITIES = table(
@@ -44,6 +44,6 @@ ENTITIES = table(
     ("name", "string", "As the facts spell it"),
     ("type", "string", "One of a preset's entity types, such as player or club"),
     ("alias", "string", "As articles spell it"),
-    _EXTRA,
-    _INGESTED,
+    EXTRA,
+    INGESTED,
 )

@@ -24,3 +24,12 @@ ARTICLE_VECTORS = table(
     *_VECTOR,
 )
 ARTICLE_VOCABULARY = table("article_vocabulary", "The terms of article_vectors", "tfidf articles", "", *_TERM)
+WIKI_VECTORS = table(
+    "wiki_vectors",
+    "A TF-IDF vector for each article",
+    "tfidf wikipedia",
+    "",
+    ("page_id", "bigint", "The page"),
+    *_VECTOR,
+)
+WIKI_VOCABULARY = table("wiki_vocabulary", "The terms of wiki_vectors", "tfidf wikipedia", "", *_TERM)

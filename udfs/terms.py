@@ -19,6 +19,21 @@ def incidence(lists: Ragged, width: int) -> sparse.csr_array:
     return sparse.csr_array((ones, lists.values, lists.offsets.astype(np.int32)), shape=(len(lists), width))
 
 
+def whole_documents(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    """Join the `text` of neighbouring rows that have the same integer `id`, across batches too."""
+    held: list[pa.RecordBatch] = []
+    for batch in batches:
+        batch = pa.concat_batches([*held, batch])
+        ids = batch["id"].to_numpy()
+        starts = np.flatnonzero(np.diff(ids, prepend=ids[:1] - 1))
+        if len(starts) > 1:
+            parts = pa.ListArray.from_arrays(starts.astype(np.int32), batch["text"])
+            yield pa.record_batch({"id": ids[starts[:-1]], "text": pc.binary_join(parts, " ")})
+        held = [batch.slice(starts[-1])] if len(starts) else []
+    for last in held:
+        yield pa.record_batch({"id": last["id"][:1], "text": [" ".join(last["text"].to_pylist())]})
+
+
 @dataclass(frozen=True)
 class Block:
     ids: pa.Array

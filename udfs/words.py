@@ -37,10 +37,19 @@ def split_words(texts: pa.Array) -> tuple[Ragged, pa.Array]:
     return chunks.expand(parts), words
 
 
-def bounded(batches: Iterable[pa.RecordBatch], column: str = "text") -> Iterator[pa.RecordBatch]:
-    """Cut batches by bytes of text: Spark cuts them by rows, however long those are."""
+def bounded(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    """Batches of about the same bytes of `text`. Spark cuts them by rows, however long or short those are."""
+    held: list[pa.RecordBatch] = []
+    size = 0
     for batch in batches:
-        ends = offsets_of(pc.binary_length(batch[column]).fill_null(0).to_numpy())[:-1] // _BATCH_BYTES
-        edges = np.flatnonzero(np.diff(ends, prepend=-1, append=-1))
-        for start, stop in zip(edges, edges[1:], strict=False):
-            yield batch.slice(start, stop - start)
+        ends = offsets_of(pc.binary_length(batch["text"]).fill_null(0).to_numpy() + 1)
+        start = 0
+        while start < batch.num_rows:
+            stop = min(int(np.searchsorted(ends, ends[start] + _BATCH_BYTES - size)), batch.num_rows)
+            held.append(batch.slice(start, stop - start))
+            size, start = size + ends[stop] - ends[start], stop
+            if size >= _BATCH_BYTES:
+                yield pa.concat_batches(held)
+                held, size = [], 0
+    if held:
+        yield pa.concat_batches(held)

@@ -48,7 +48,10 @@ def dispatch(options: dict[str, Any], settings: Settings) -> None:
 
 def _extra_jars(options: dict[str, Any], lake: str, settings: Settings) -> list[str]:
     in_protocol = options.get("protocol") == "paper" and settings.forecast.paper.stem_in_protocol
-    needed = {"nlp": settings.tfidf.stem or settings.tfidf.pipeline or in_protocol, "s3": "s3a://" in f"{lake}{options}"}
+    needed = {
+        "nlp": settings.tfidf.stem or settings.tfidf.pipeline or in_protocol,
+        "s3": "s3a://" in f"{lake}{options}",
+    }
     return [name for name, is_needed in needed.items() if is_needed]
 
 

@@ -25,7 +25,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             print(Path(__file__).with_name("submit.py"))
             return 0
         # pyspark warns of its own use of pandas, which users can do nothing about.
-        warnings.filterwarnings("ignore", module="pyspark")
+        warnings.filterwarnings("ignore", module="pyspark|sparknlp")
+        warnings.filterwarnings("ignore", "PySpark does not")
         from .dispatch import dispatch
 
         dispatch(options, settings)

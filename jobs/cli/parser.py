@@ -46,18 +46,23 @@ def _ingest(commands: Any) -> None:
         ("articles", "load news: a date, and a title or text"),
         ("facts", "load the knowledge base: subject, predicate, object, valid_from"),
         ("entities", "load aliases: name, type, alias"),
+        ("polarities", "correct which entities are bad or good: entity, polarity"),
     ]:
         option = _command(ingest, table, f"ingest_{table}", summary)
         option("paths", nargs="+", metavar="PATH", help="CSV, xlsx, JSON, Parquet or Delta; files, folders or globs")
-        _file_options(option, dated=table != "entities")
+        _file_options(option, dated=table in ("articles", "facts"))
         if table == "articles":
             option("--id-prefix", metavar="TEXT", help="put this before the file's ids, to keep them apart")
             option("--corrections", action="store_true", help="replace articles with the same id, however different")
+    option = _command(ingest, "wikipedia", "ingest_wikipedia", "load MediaWiki XML dumps, plain or bzip2")
+    option("paths", nargs="+", metavar="DUMP", help="files, folders or globs")
+    option("--replace", action="store_true", help="remove the pages that the lake holds now")
+    option("--allow-truncated", action="store_true", help="load the whole pages of a dump that is cut short")
 
 
 def _tfidf(commands: Any) -> None:
     tfidf = _group(commands, "tfidf", "write TF-IDF vectors and their vocabulary")
-    for source in ("articles",):
+    for source in ("articles", "wikipedia"):
         option = _command(tfidf, source, f"tfidf_{source}", f"a vector for each document in {source}")
         option("--stem", dest="set", action="append_const", const=("tfidf.stem", "true"), help="stem with Spark NLP")
 
@@ -74,6 +79,42 @@ def _forecast(commands: Any) -> None:
     option("--model", dest="models", metavar="NAME", action="append", help=f"{models}; repeatable (default: all)")
 
 
+def _recurrence(commands: Any) -> None:
+    recurrence = _group(commands, "recurrence", "predict when an event happens again")
+    run = _command(recurrence, "run", "recurrence_run", "find each query's occurrences and its next date")
+    run("queries", nargs="*", metavar="QUERY", help='words, "phrases", OR and -exclusions')
+    run("--queries", dest="queries_file", metavar="FILE", help="a file with the columns query and, optionally, as_of")
+    run("--model", metavar="NAME", help="default or paper")
+    run("--max-age", metavar="DAYS", type=int, help="fail if the newest article is older than this")
+    discover = _command(recurrence, "discover", "recurrence_discover", "write a calendar of what recurs")
+    for option in (run, discover):
+        option("--as-of", metavar="DATE", help="the last day to use (default: the newest article's)")
+    _command(recurrence, "mentions", "recurrence_mentions", "find the future dates that articles name")
+    evaluate = _command(recurrence, "evaluate", "recurrence_evaluate", "back-test the models")
+    evaluate("paths", metavar="CASES", help="a file with the columns query, as_of, next_start and next_end")
+    for option in (run, evaluate):
+        _file_options(option, dated=True)
+
+
+def _surprises(commands: Any) -> None:
+    surprises = _group(commands, "surprises", "find unexpected benefits and pitfalls")
+    run = _command(surprises, "run", "surprises_run", "fill the table `surprises`")
+    train = _command(surprises, "train", "surprises_train", "fine-tune a model, for this lake's later runs")
+    review = _command(surprises, "review", "surprises_review", "write a blind sheet for judges")
+    for option in (run, train, review):
+        option("--model", metavar="NAME", help="default or paper")
+    for option in (run, review):
+        option("--source", choices=["wikipedia", "articles"], help="the text to search (default: wikipedia)")
+    train("--labels", metavar="FILE", action="append", help="your own: sentence, effect, and entity or <ENT>")
+    train("--export", metavar="FILE", help="also save the model as a file")
+    review("sheet", nargs="?", metavar="SHEET", help="the CSV file to write (default: review.csv)")
+    review("--top", type=int, metavar="N", help="findings of each kind (default: 50)")
+    review("--random", type=int, metavar="N", help="random sentences for each kind (default: 25)")
+    option = _command(surprises, "evaluate", "surprises_evaluate", "precision and agreement from judges' sheets")
+    option("paths", nargs="+", metavar="SHEET", help="one for each judge")
+    _file_options(option, dated=False)
+
+
 def build_parser() -> argparse.ArgumentParser:
     parser = _Parser(prog="sakiyomi", description="Turn dated news and Wikipedia into Delta tables about what is next.")
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
@@ -81,6 +122,8 @@ def build_parser() -> argparse.ArgumentParser:
     _ingest(commands)
     _tfidf(commands)
     _forecast(commands)
+    _recurrence(commands)
+    _surprises(commands)
     option = _command(commands, "sql", "sql", "query the lake's tables")
     option("query", metavar="QUERY")
     option("--format", choices=["table", "csv", "json"], help="table (the default) shows the first rows only")

@@ -23,7 +23,7 @@ _ISO = {"timestampFormat": "yyyy-MM-dd'T'HH:mm:ss.SSSSSSXXX", "ignoreNullFields"
 
 
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    print(tabulate([[_cell(value) for value in row] for row in rows], headers, disable_numparse=True))
+    print(tabulate([[printable(value) for value in row] for row in rows], headers, disable_numparse=True))
 
 
 def print_rows(rows: DataFrame, limit: int = 10) -> None:
@@ -72,7 +72,7 @@ def _as_text(field: T.StructField, form: str) -> Column:
     return column if form == "table" and isinstance(field.dataType, T.DoubleType) else column.cast("string")
 
 
-def _cell(value: Any) -> str:
+def printable(value: Any) -> str:
     if isinstance(value, float):
         return f"{value:.0f}" if abs(value) >= 1000 or value.is_integer() else f"{value:.4g}"
     # An article's text must not be able to drive the terminal.

@@ -1,14 +1,13 @@
 """Keeps `claims` up to date, linking only the articles that are new to it."""
 
 from datetime import date
-from functools import reduce
 
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
 from ...conf.presets import Preset
 from ...schemas.forecast import CLAIMS
-from ...schemas.inputs import ARTICLES, ENTITIES
+from ...schemas.inputs import ARTICLES
 from ...udfs.forecast.gazetteer import Gazetteer
 from ...udfs.forecast.linking import LINKS_DDL, link_batch
 from ...udfs.words import bounded
@@ -21,10 +20,9 @@ from ..tfidf.steps import article_text
 _LINKER_VERSION = 1
 
 
-def current_claims(run: Run, facts: DataFrame, preset: Preset) -> DataFrame:
+def current_claims(run: Run, facts: DataFrame, aliases: DataFrame, preset: Preset) -> DataFrame:
     """The preset's claims for every article, whatever its date."""
     articles = run.read(ARTICLES)
-    aliases = _aliases(run, facts, preset)
     sources = aliases.agg(digest(*aliases.columns)).unionAll(facts.agg(digest("subject", "object", "valid_from")))
     mark = fingerprint(_LINKER_VERSION, preset, sorted(row[0] for row in sources.collect()))
     with run.lake.writing():
@@ -43,20 +41,6 @@ def current_claims(run: Run, facts: DataFrame, preset: Preset) -> DataFrame:
             linked = _link(run, spread(new), aliases, facts, preset)
             run.replace(CLAIMS, linked.withColumns({"preset": F.lit(preset.name), "fingerprint": F.lit(mark)}), stale)
     return run.read(CLAIMS, optional=True).where(F.col("preset") == preset.name)
-
-
-def _aliases(run: Run, facts: DataFrame, preset: Preset) -> DataFrame:
-    def called(rows: DataFrame, name: str, is_subject: Column, alias: str, dated: bool) -> DataFrame:
-        columns = {"name": F.col(name), "is_subject": is_subject, "alias": F.col(alias), "dated": F.lit(dated)}
-        return rows.select(*(column.alias(to) for to, column in columns.items()), F.lit(0).cast("long").alias("links"))
-
-    types = [preset.subject_type.lower(), preset.object_type.lower()]
-    entities = run.read(ENTITIES, optional=True)
-    parts = [called(facts, "subject", F.lit(True), "subject", True), called(facts, "object", F.lit(False), "object", True)]
-    for kind, is_subject in zip(types, (True, False), strict=True):
-        typed = entities.where(F.col("type") == kind)
-        parts += [called(typed, "name", F.lit(is_subject), alias, False) for alias in ("name", "alias")]
-    return run.cache(reduce(DataFrame.unionByName, parts).distinct())
 
 
 def _link(run: Run, articles: DataFrame, aliases: DataFrame, facts: DataFrame, preset: Preset) -> DataFrame:

@@ -12,6 +12,7 @@ from ...conf.settings import Settings
 from ...schemas.inputs import ARTICLES, FACTS
 from ..frames import literal_frame
 from ..run import Run
+from .aliases import aliases_for
 from .claims import current_claims
 
 CASE = ["as_of", "window_close", "subject"]
@@ -48,7 +49,7 @@ class Corpus:
         self.article_days = sorted(row[0] for row in self.articles.select("published_at").distinct().collect())
         if not self.article_days:
             raise SakiyomiError("the lake has no articles. Run `sakiyomi ingest articles PATH` first.")
-        self.claims = current_claims(run, facts, self.preset)
+        self.claims = current_claims(run, facts, aliases_for(run, facts, self.preset, settings.forecast), self.preset)
         history = F.sort_array(F.collect_list(F.struct("valid_from", "object"))).alias("history")
         named = facts.join(self.claims, "subject", "left_semi")
         self.histories = run.cache(named.groupBy("subject").agg(history))

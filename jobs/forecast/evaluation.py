@@ -75,15 +75,22 @@ def _judged(corpus: Corpus, claims: DataFrame, cases: DataFrame, results: Sequen
     """One row for each model and case. All models are judged on the same candidates: the other objects named."""
     forecasts = reduce(DataFrame.unionByName, (r.forecasts.withColumn("model", F.lit(r.model)) for r in results))
     scores = reduce(
-        DataFrame.unionByName, (r.candidates.select(*CASE, "object", "score", F.lit(r.model).alias("model")) for r in results)
+        DataFrame.unionByName,
+        (r.candidates.select(*CASE, "object", "score", F.lit(r.model).alias("model")) for r in results),
     )
     truth = corpus.with_outcome(cases.select(*CASE)).withColumn("moved_on", outcome_since()).drop("history")
     judged = forecasts.join(truth, CASE).select("model", *CASE, "outcome", "moved_on", outcome_kind())
     others = claims.where(F.col("object").isNotNull() & ~F.col("object").eqNullSafe(F.col("current_object")))
-    each = judged.join(others.select(*CASE, "object").distinct(), CASE, "left").join(scores, ["model", *CASE, "object"], "left")
-    pair = F.struct(F.coalesce("score", F.lit(0.0)).alias("score"), F.col("object").eqNullSafe(F.col("outcome")).alias("label"))
+    each = judged.join(others.select(*CASE, "object").distinct(), CASE, "left").join(
+        scores, ["model", *CASE, "object"], "left"
+    )
+    pair = F.struct(
+        F.coalesce("score", F.lit(0.0)).alias("score"), F.col("object").eqNullSafe(F.col("outcome")).alias("label")
+    )
     pairs = F.collect_list(F.when(F.col("object").isNotNull(), pair))
-    return each.groupBy("model", *CASE, "kind", "moved_on").agg(pairs["score"].alias("scores"), pairs["label"].alias("labels"))
+    return each.groupBy("model", *CASE, "kind", "moved_on").agg(
+        pairs["score"].alias("scores"), pairs["label"].alias("labels")
+    )
 
 
 def _figures(judged: DataFrame, seed: int) -> dict[str, dict[str, float | None]]:

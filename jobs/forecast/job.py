@@ -40,7 +40,7 @@ def forecast_run(
         forecasts = run.cache(reduce(DataFrame.unionByName, (result.forecasts for result in results)))
         moves = F.count_if(~F.col("predicted_object").eqNullSafe(F.col("current_object")))
         run.counts |= forecasts.agg(F.count("*").alias("forecasts"), moves.alias("moves")).collect()[0].asDict()
-        with lake.writing():
+        with lake.transaction(FORECAST_CANDIDATES, FORECASTS, OUTCOMES):
             run.replace(FORECAST_CANDIDATES, candidates.withColumns(scope), keys)
             run.replace(FORECASTS, forecasts.withColumns(scope), keys)
             _update_outcomes(corpus)

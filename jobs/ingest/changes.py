@@ -49,6 +49,9 @@ def _resembles(before: Column) -> Column:
     old, new = words(before["title"], before["text"]), words(F.col("title"), F.col("text"))
     shares_words = F.size(F.array_intersect(old, new)) * 3 >= F.greatest(F.size(old), F.size(new)) * 2
     same_url, same_title, same_text = (before[name] == F.col(name) for name in ("url", "title", "text"))
-    return F.when(same_url | (same_title & same_text), True).when(~same_url, same_title | same_text).otherwise(
-        F.coalesce(same_title | same_text | shares_words, F.lit(False))
-    ).eqNullSafe(True)
+    return (
+        F.when(same_url | (same_title & same_text), True)
+        .when(~same_url, same_title | same_text)
+        .otherwise(F.coalesce(same_title | same_text | shares_words, F.lit(False)))
+        .eqNullSafe(True)
+    )

@@ -1,4 +1,4 @@
-"""`ingest articles`, `ingest facts` and `ingest entities`."""
+"""`ingest` for articles, facts, entities and polarities."""
 
 from collections import Counter
 from collections.abc import Callable, Mapping
@@ -13,6 +13,7 @@ from ...conf.presets import load_preset
 from ...conf.settings import DEFAULTS, Settings
 from ...schemas.inputs import ARTICLES, ENTITIES, FACTS
 from ...schemas.records import REJECTS
+from ...schemas.surprises import POLARITIES
 from ...schemas.table import Table
 from ...udfs.files import columns as layouts
 from ..frames import literal_frame
@@ -41,7 +42,9 @@ def ingest_articles(
     """Add articles. `id_prefix` keeps a file's ids apart; `corrections` lets it replace any article with its ids."""
 
     def values() -> dict[str, Column]:
-        parts = (F.coalesce(F.col(name).cast("string"), F.lit("")) for name in ("day", "outlet", "url", "title", "text"))
+        parts = (
+            F.coalesce(F.col(name).cast("string"), F.lit("")) for name in ("day", "outlet", "url", "title", "text")
+        )
         content_id = F.substring(F.sha2(F.concat_ws("\x1f", *parts), 256), 1, 32)
         return {"article_id": F.coalesce(F.concat(F.lit(id_prefix), "article_id"), content_id)}
 
@@ -78,6 +81,13 @@ def ingest_entities(
         return {"alias": F.coalesce("alias", "name"), "type": F.lower("type")}
 
     return _ingest(lake, ENTITIES, replace(layouts.ENTITIES, chosen=columns or {}), values, paths, encoding, None)
+
+
+def ingest_polarities(
+    lake: Lake, paths: Paths, settings: Settings = DEFAULTS, *, columns: Columns = None, encoding: str = "utf-8"
+) -> Run:
+    """Say which entities are bad, good or neutral, whatever `surprises` has learned."""
+    return _ingest(lake, POLARITIES, replace(layouts.POLARITIES, chosen=columns or {}), dict, paths, encoding, None)
 
 
 def _ingest(

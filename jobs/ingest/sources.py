@@ -50,9 +50,10 @@ def stage(run: Run, paths: Paths, layout: Layout, encoding: str = "utf-8", dates
     for summary in summaries:
         _refuse_if_mostly_bad(summary, names[summary.file])
     month_first = [summary.file for summary in summaries if _is_month_first(summary, names[summary.file], dates)]
-    day = F.when(F.col("file").isin(month_first), F.col("month_first")).otherwise(F.col("day_first"))
-    unread = F.when(day.isNull() & F.lit(layout.date is not None), "unreadable date")
-    settled = rows.withColumns({"day": day, "reason": F.coalesce("reason", unread)})
+    is_month_first = F.col("file").isin(month_first)
+    day = F.when(is_month_first, F.col("month_first")).otherwise(F.col("day_first"))
+    unread = F.when(day.isNull() & F.coalesce("day_first", "month_first").isNotNull(), "unreadable date")
+    settled = rows.withColumns({"day": day, "is_month_first": is_month_first, "reason": F.coalesce("reason", unread)})
     return Staged(settled.drop("day_first", "month_first"), names)
 
 

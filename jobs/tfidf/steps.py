@@ -8,7 +8,7 @@ from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
 
 from ...conf.settings import Tfidf
-from ...udfs.terms import Block
+from ...udfs.terms import Block, whole_documents
 from ...udfs.words import bounded
 from ..frames import spread, to_arrow
 from ..run import Run
@@ -21,13 +21,13 @@ def article_text() -> Column:
     return F.concat_ws(" ¶ ", "title", "text")
 
 
-def count_terms(run: Run, documents: DataFrame, settings: Tfidf) -> DataFrame:
-    """Blocks of term counts, from the columns `id` and `text`."""
+def count_terms(run: Run, documents: DataFrame, settings: Tfidf, in_parts: bool = False) -> DataFrame:
+    """Blocks of term counts, from the columns `id` and `text`. `in_parts`: neighbouring rows can share an id."""
     ddl = f"ids array<{dict(documents.dtypes)['id']}>, terms array<string>, df array<int>, counts binary"
     uses_nlp = settings.stem or bool(settings.pipeline)
 
     def count(batches: Batches) -> Batches:
-        for batch in bounded(batches):
+        for batch in bounded(whole_documents(batches) if in_parts else batches):
             # A lemmatiser needs the accents.
             yield Block.count(batch["id"], batch["text"], keep_accents=bool(settings.pipeline)).to_row()
 

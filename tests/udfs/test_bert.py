@@ -121,4 +121,6 @@ def test_the_attention_kernel_equals_torch_at_every_length():
     batch = Packed(Ragged(np.zeros(offsets[-1], np.int32), offsets), torch.device("cuda"))
     torch.manual_seed(0)
     qkv = 2 * torch.randn(offsets[-1], 3, 12, 64, device="cuda").half()
-    torch.testing.assert_close(kernels.attention(qkv, batch.offsets).float(), batch.attend(qkv.float()), atol=0.01, rtol=0)
+    torch.testing.assert_close(
+        kernels.attention(qkv, batch.offsets).float(), batch.attend(qkv.float()), atol=0.01, rtol=0
+    )

@@ -18,6 +18,7 @@ class Layout:
     usual_names: Mapping[str, str]
     required: Sequence[Sequence[str]]
     date: str | None = None
+    choices: Mapping[str, Sequence[str]] = field(default_factory=dict)
     chosen: Mapping[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -81,6 +82,11 @@ FACTS = Layout(
     },
     required=[["subject"], ["object"], ["valid_from"]],
     date="valid_from",
+)
+POLARITIES = Layout(
+    {"entity": "name title", "polarity": "label"},
+    required=[["entity"], ["polarity"]],
+    choices={"polarity": ["bad", "good", "neutral"]},
 )
 ENTITIES = Layout(
     {"name": "entity canonical canonicalname", "type": "entitytype kind", "alias": "aliases spelling synonym"},

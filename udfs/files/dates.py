@@ -62,7 +62,7 @@ def _parsed(text: str) -> datetime:
         text = _JAPANESE.sub(r"\1-\2-\3", text)
     # dateutil reads GMT+2 as POSIX does, two hours behind; people mean ahead.
     text = re.sub(r"(?:GMT|UTC)(?=[+-]\d)", "", text)
-    one, other = (parser.parse(text, datetime(year, n, n), tzinfos=_zone) for year, n in ((2000, 1), (2004, 3)))
+    one, other = (parser.parse(text, default=datetime(year, n, n), tzinfos=_zone) for year, n in ((2000, 1), (2004, 3)))
     if one != other:
         raise ValueError("the year, month or day is missing")
     if (start := re.match(r"\d{4}\D(\d\d?)\D", text)) and int(start[1]) != one.month:

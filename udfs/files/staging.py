@@ -62,8 +62,12 @@ def _staged(
     for group in layout.required:
         missing = pc.coalesce(*(fields[name] for name in group)).is_null()
         reason = pc.coalesce(reason, pc.if_else(missing, f"no {' or '.join(group)}", _NO_TEXT))
+    for name, choices in layout.choices.items():
+        fields[name] = pc.utf8_lower(fields[name])
+        is_choice = pc.is_in(fields[name], pa.array(choices))
+        reason = pc.coalesce(reason, pc.if_else(is_choice, _NO_TEXT, f"a {name} other than {', '.join(choices)}"))
     if layout.date:
-        unread = pc.coalesce(day_first, month_first).is_null()
+        unread = pc.and_(pc.coalesce(day_first, month_first).is_null(), fields[layout.date].is_valid())
         reason = pc.coalesce(reason, pc.if_else(unread, "unreadable date", _NO_TEXT))
     record: list[str | None] = [None] * size
     for row in np.flatnonzero(reason.is_valid()):
@@ -104,4 +108,6 @@ def _as_map(columns: dict[str, pa.Array], size: int) -> pa.MapArray:
     rows, which = np.nonzero(present.T)
     values = pa.concat_arrays([pa.array([], pa.string()), *(columns[header] for header in headers)])
     offsets = offsets_of(present.sum(axis=0)).astype(np.int32)
-    return pa.MapArray.from_arrays(offsets, pa.array(headers, pa.string()).take(which), values.take(which * size + rows))
+    return pa.MapArray.from_arrays(
+        offsets, pa.array(headers, pa.string()).take(which), values.take(which * size + rows)
+    )

@@ -88,4 +88,6 @@ class Gazetteer:
 def _surnames(words: tuple[str, ...]) -> set[tuple[str, ...]]:
     """`Frenkie de Jong` is also `de Jong`; `Trent Alexander-Arnold` is `Alexander-Arnold` and `Arnold`."""
     endings = {words[start:] for start in range(1, len(words))}
-    return {ending for ending in endings if len("".join(ending)) > 2 and ending[0] not in _PARTICLES or len(ending) > 1}
+    return {
+        ending for ending in endings if (len("".join(ending)) > 2 and ending[0] not in _PARTICLES) or len(ending) > 1
+    }

@@ -36,7 +36,9 @@ def fit_confidence(folds: Folds, settings: Paper) -> dict[str, np.ndarray]:
 
     options = {"maxiter": settings.iterations, "gtol": 1e-7}
     start = np.zeros(scale.size)
-    best = minimize(objective, start, jac=True, method="L-BFGS-B", options=options, callback=lambda _: steps.append(losses[-1]))
+    best = minimize(
+        objective, start, jac=True, method="L-BFGS-B", options=options, callback=lambda _: steps.append(losses[-1])
+    )
     weights = best.x.reshape(scale.shape) * scale
     f, g = weights[:-1].copy(), weights[:-1].copy()
     f[terms:-1], f[-1], g[:terms] = 0, weights[-1], 0

@@ -23,7 +23,9 @@ _MAX_TASKS = 64
 def article_blocks(run: Run, articles: DataFrame, rows: DataFrame, settings: Tfidf) -> DataFrame:
     """Term counts, once for each article that has a row."""
     used = articles.join(rows, "article_id", "left_semi")
-    return count_terms(run, spread(used.select(F.col("article_id").alias("id"), article_text().alias("text"))), settings)
+    return count_terms(
+        run, spread(used.select(F.col("article_id").alias("id"), article_text().alias("text"))), settings
+    )
 
 
 def article_features(run: Run, articles: DataFrame, blocks: DataFrame, terms: pa.Array) -> DataFrame:

@@ -80,5 +80,7 @@ def paper_candidates(
         learning = {"l2": paper.l2, "iterations": paper.iterations, "gamma": paper.gamma, "tfidf": settings.tfidf}
         model = stored_or_trained(run, f"forecast {name}", learning, data, lambda n=name: fit(n, folds(), paper))  # type: ignore[misc]
         features = article_features(run, corpus.articles, blocks, pa.array(model["terms"], pa.string()))
-        scores = object_scores(scored_rows(run, rows, features, model), paper, settings.forecast.evidence, F.col("as_of"))
+        scores = object_scores(
+            scored_rows(run, rows, features, model), paper, settings.forecast.evidence, F.col("as_of")
+        )
         yield name, scores.drop("fold"), threshold_of(name, paper)

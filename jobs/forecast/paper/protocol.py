@@ -25,7 +25,9 @@ _MAX_WEIGHTS = 2_000_000
 def paper_protocol(corpus: Corpus, names: Sequence[str]) -> dict[str, dict[str, float | None]]:
     run, settings, paper = corpus.run, corpus.settings, corpus.settings.forecast.paper
     splits = F.sequence(F.lit(0), F.lit(paper.splits - 1))
-    held_out = F.filter(splits, lambda n: uniform(F.lit(settings.seed), n, "window_close", "subject") < paper.validation_share)
+    held_out = F.filter(
+        splits, lambda n: uniform(F.lit(settings.seed), n, "window_close", "subject") < paper.validation_share
+    )
     rows = labelled_rows(corpus, corpus.closed_windows()).withColumn("held_out", held_out)
     rows = run.cache(rows.withColumn("folds", F.array_except(splits, "held_out")))
     totals = rows.agg(
@@ -49,7 +51,9 @@ def paper_protocol(corpus: Corpus, names: Sequence[str]) -> dict[str, dict[str, 
 
     def tally(name: str, candidates: DataFrame, threshold: float, first: int, count: int) -> None:
         these = cases.where(F.col("fold").between(first, first + count - 1))
-        decided = decide(these, candidates, F.lit(threshold), "fold").join(cases.select("fold", *CASE, "outcome"), ["fold", *CASE])
+        decided = decide(these, candidates, F.lit(threshold), "fold").join(
+            cases.select("fold", *CASE, "outcome"), ["fold", *CASE]
+        )
         for fold, kind, found in decided.groupBy("fold", outcome_kind()).count().collect():
             tallies[name][fold, KINDS.index(kind)] = found
 

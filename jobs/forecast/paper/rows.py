@@ -40,7 +40,9 @@ def training_reports(rows: DataFrame) -> DataFrame:
 
     An article's rows for one subject share every feature, so they become one row with a `weight`.
     """
-    positive_in = F.flatten(F.collect_list(F.when(F.col("label") > 0, F.col("folds"))).over(Window.partitionBy("article_id")))
+    positive_in = F.flatten(
+        F.collect_list(F.when(F.col("label") > 0, F.col("folds"))).over(Window.partitionBy("article_id"))
+    )
     folds = F.when(F.col("label") > 0, F.col("folds")).otherwise(F.array_except("folds", positive_in))
     kept = rows.withColumn("folds", folds).where(F.size("folds") > 0)
     same = ["article_id", "ingested_at", "window_close", "subject", "days", "label", "folds"]

@@ -1,0 +1,23 @@
+"""Made-up headlines about things that recur, and things that do not."""
+
+import random
+from collections.abc import Iterator
+from datetime import date, timedelta
+
+QUERIES = ['"lantern regatta"', "glacier games", "sinkhole"]
+FIRST, LAST = date(2008, 1, 1), date(2023, 1, 24)
+_FILLERS = ["Council debates parking", "Bakery changes hands", "Library extends hours", "Ferry timetable revised"]
+
+
+def made_up_headlines(seed: int = 0) -> Iterator[dict[str, str]]:
+    rng = random.Random(seed)
+    span = (LAST - FIRST).days
+    stories = [(FIRST + timedelta(day), rng.choice(_FILLERS)) for day in range(0, span, 3)]
+    events = [(date(year, 6, 14), "Lantern Regatta") for year in range(FIRST.year, LAST.year)]
+    events += [(FIRST + timedelta(day), "Glacier Games") for day in range(100, span, 517)]
+    events += [(FIRST + timedelta(day), "Sinkhole") for day in (310, 655, 2140, 2390, 4020, 5100)]
+    for day, name in events:
+        endings = rng.sample(["draws crowds", "closes roads", "in pictures", "fills the town", "costs rise"], 4)
+        stories += [(day + timedelta(round(rng.gauss(0, 2))), f"{name} {ending}") for ending in endings]
+    stories.append((LAST - timedelta(4), "The Lantern Regatta will open on June 15, the organisers say"))
+    return ({"published_at": str(day), "outlet": "Made-up Gazette", "title": title} for day, title in stories)

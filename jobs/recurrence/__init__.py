@@ -1,0 +1,1 @@
+"""When an event happens again."""

@@ -1,0 +1,26 @@
+"""Queries from a file."""
+
+from pyspark.sql import Row
+
+from ...conf.errors import SakiyomiError
+from ...udfs.files.columns import Layout
+from ..hadoop import Paths
+from ..ingest.sources import stage
+from ..run import Run
+
+_NAMES = {"query": "queries keyword keywords search", "as_of": "date"}
+QUERIES = Layout(_NAMES, [["query"]], date="as_of")
+CASES = Layout(_NAMES | {"next_start": "start", "next_end": "end"}, [["query"], ["as_of"]], date="as_of")
+_MOST_QUERIES = 100_000
+
+
+def read_queries(run: Run, paths: Paths, layout: Layout, encoding: str, dates: str | None) -> list[Row]:
+    """Rows with `query` and `day`. One bad row refuses the file, because its answer would be missed."""
+    staged = stage(run, paths, layout, encoding, dates)
+    rows = staged.rows.orderBy("file", "position").take(_MOST_QUERIES + 1)
+    if not 0 < len(rows) <= _MOST_QUERIES:
+        raise SakiyomiError(f"{staged.names[0]} must hold from 1 to {_MOST_QUERIES:,} queries.")
+    for row in rows:
+        if row.reason:
+            raise SakiyomiError(f"{staged.names[row.file]}, line {row.position}: {row.reason}.")
+    return rows

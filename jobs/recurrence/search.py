@@ -1,0 +1,76 @@
+"""Answers any number of queries in one pass over the archive."""
+
+from collections.abc import Iterable, Sequence
+from datetime import date
+
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+
+from ...conf.errors import SakiyomiError
+from ...conf.settings import Settings
+from ...schemas.inputs import ARTICLES
+from ...schemas.recurrence import LIKELIHOODS, OCCURRENCES, RECURRENCES, RHYTHMS
+from ...schemas.table import Table
+from ...udfs.recurrence.queries import parse_queries
+from ...udfs.recurrence.scanning import SCANNED_DDL, Answerer, Search
+from ...udfs.words import bounded
+from ..frames import spread, to_arrow
+from ..progress import say
+from ..run import Run
+
+_EPOCH = date(1970, 1, 1)
+_HEADLINE = 200
+# The length of a query's daily series grows with it.
+_FURTHEST_AS_OF_DAYS = 50 * 365
+
+
+def newest_day(run: Run) -> date:
+    newest = run.read(ARTICLES).agg(F.max("published_at")).collect()[0][0]
+    if newest is None:
+        raise SakiyomiError("the lake has no articles. Run `sakiyomi ingest articles PATH` first.")
+    return newest
+
+
+def archive(run: Run, until: date = date.max) -> DataFrame:
+    headline = F.coalesce("title", F.substring("text", 1, _HEADLINE)).alias("headline")
+    # The bar keeps a phrase from running from the title into the text.
+    text = F.concat_ws(" |\n", "title", "text").alias("text")
+    known = run.read(ARTICLES).where(F.col("published_at") <= F.lit(str(until)).cast("date"))
+    return spread(known.select("article_id", "published_at", headline, text))
+
+
+def answers(
+    run: Run, asked: Iterable[tuple[str, date]], models: Sequence[str], settings: Settings, in_depth: bool = True
+) -> DataFrame:
+    """The columns of `recurrences`, with the lists `occurrences`, `rhythms` and `likelihoods`."""
+    by_query: dict[str, set[int]] = {}
+    for query, as_of in asked:
+        if (as_of - date.today()).days > _FURTHEST_AS_OF_DAYS:
+            raise SakiyomiError(f"the as-of date {as_of} is over 50 years away.")
+        by_query.setdefault(query, set()).add((as_of - _EPOCH).days)
+    texts = list(by_query)
+    search = Search(texts, parse_queries(texts), [sorted(days) for days in by_query.values()], models, in_depth)
+    until = date.fromordinal(_EPOCH.toordinal() + max(map(max, by_query.values())))
+    shared = run.broadcast(search)
+    say(f"Searching the archive for {len(texts):,} queries")
+    scanned = archive(run, until).mapInArrow(
+        lambda batches: (rows for batch in bounded(batches) for rows in shared.value.scan(batch) if rows.num_rows),
+        SCANNED_DDL,
+    )
+    scanned = run.cache(scanned)
+    volumes = to_arrow(scanned.where("query < 0").groupBy("query", "day").agg(F.sum("count").alias("count")))
+    answerer = run.broadcast(Answerer(search, volumes, settings.recurrence, settings.seed))
+    # A row for every query, so that one with no match is answered too.
+    every = run.spark.range(0, len(texts), 1, 1).select(F.col("id").cast("int").alias("query"))
+    rows = scanned.where("query >= 0").drop("count").unionByName(every, allowMissingColumns=True)
+    grouped = rows.repartition(run.spark.sparkContext.defaultParallelism, "query").groupBy("query")
+    answered = grouped.applyInPandas(
+        lambda group: answerer.value.answer(group), "query string, as_of int, model string, answer string"
+    )
+    lists = "".join(f", {table.name} array<struct<{_fields(table)}>>" for table in (OCCURRENCES, RHYTHMS, LIKELIHOODS))
+    parsed = answered.withColumn("answer", F.from_json("answer", _fields(RECURRENCES) + lists, {"mode": "FAILFAST"}))
+    return run.cache(parsed.select("query", F.date_from_unix_date("as_of").alias("as_of"), "model", "answer.*"))
+
+
+def _fields(table: Table) -> str:
+    return ", ".join(f"{name} {kind}" for name, kind, _ in table.columns if name not in (*table.key, "run_id"))

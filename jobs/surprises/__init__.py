@@ -1,0 +1,1 @@
+"""Unexpected benefits of bad things, and pitfalls of good ones."""

@@ -1,0 +1,109 @@
+"""Which entities are thought bad or good, and what they are called."""
+
+import pyarrow as pa
+from pyspark.sql import Column, DataFrame, Window
+from pyspark.sql import functions as F
+
+from ...schemas.surprises import POLARITIES, SURPRISE_ENTITIES
+from ...schemas.wikipedia import WIKI_ALIASES, WIKI_PAGES, WIKI_SECTIONS
+from ...udfs.surprises.classes import CLASSES, EFFECTS
+from ...udfs.surprises.masking import Masker, masked_leads
+from ..frames import fingerprint, map_batches, to_arrow
+from ..progress import say
+from ..run import Run
+from .scoring import Model, probability
+
+_BAD_HEADINGS = r"^(causes?|(signs and )?symptoms|prevention|risk factors|complications|prognosis|mitigation)$"
+_GOOD_HEADINGS = (
+    r"^((health |potential )?benefits|medical uses?|(side|adverse) effects|effectiveness|contraindications)$"
+)
+# What such a heading adds to the lead's log-odds.
+_HEADING_WEIGHT = 1.0
+_LEAST_CONFIDENCE = 0.7
+_LEAST_LINKS = 3
+
+
+def headings() -> Column:
+    """A section's own heading and those above it, in lower case."""
+    return F.transform(F.array_compact(F.array_append("parents", F.col("heading"))), lambda it: F.lower(F.trim(it)))
+
+
+def has_heading(pattern: str) -> Column:
+    return F.exists(headings(), lambda heading: heading.rlike(pattern))
+
+
+def concepts(sections: DataFrame) -> DataFrame:
+    """Articles about a kind of thing and not about one named thing: `entity`, `masked` lead, and weak labels."""
+    name = F.trim(F.regexp_replace("title", r"\([^()]*\)$", ""))
+    in_lower_case = F.contains("text", F.concat(F.lit(" "), F.lower(name))) & (F.lower(name) != name)
+    pages = sections.groupBy("page_id", F.col("title").alias("entity")).agg(
+        F.max(F.when(F.col("position") == 0, F.substring("text", 1, 2000))).alias("lead"),
+        F.max(has_heading(_BAD_HEADINGS)).alias("seems_bad"),
+        F.max(has_heading(_GOOD_HEADINGS)).alias("seems_good"),
+        F.max(in_lower_case).alias("is_common_noun"),
+    )
+    is_ailment = F.col("seems_bad") & ~F.col("entity").rlike(r"\d{4}")
+    generic = pages.where(F.col("is_common_noun") | is_ailment | F.col("seems_good"))
+
+    def masked(batch: pa.RecordBatch) -> pa.RecordBatch:
+        leads = pa.array(masked_leads(batch["entity"].to_pylist(), batch["lead"]), pa.string())
+        return batch.drop_columns("lead").append_column("masked", leads)
+
+    rows = generic.select("entity", "seems_bad", "seems_good", "lead")
+    ddl = "entity string, seems_bad boolean, seems_good boolean, masked string"
+    return map_batches(rows, masked, ddl).where(F.col("masked").isNotNull())
+
+
+def learned_polarities(model: Model, sections: DataFrame) -> DataFrame:
+    classes = range(len(EFFECTS), len(CLASSES))
+    odds = {"neutral": probability(classes, CLASSES.index("neutral"))}
+    for polarity in ("bad", "good"):
+        hint = F.exp(F.col(f"seems_{polarity}").cast("double") * _HEADING_WEIGHT)
+        odds[polarity] = probability(classes, CLASSES.index(polarity)) * hint
+    polarity = F.when(odds["bad"] > odds["good"], "bad").otherwise("good")
+    confidence = F.round(F.greatest(odds["bad"], odds["good"]) / (odds["neutral"] + odds["bad"] + odds["good"]), 6)
+    judged = model.with_logits(concepts(sections)).select(
+        "entity", F.struct(confidence.alias("confidence"), polarity.alias("polarity")).alias("view")
+    )
+    best = judged.groupBy("entity").agg(F.max("view").alias("view")).select("entity", "view.*")
+    return best.where(F.col("confidence") >= _LEAST_CONFIDENCE)
+
+
+def current_entities(run: Run, model: Model) -> DataFrame:
+    """`entity`, `polarity` and `confidence`: the learned ones, with the users' corrections on top."""
+    own = run.read(POLARITIES, optional=True).select("entity", "polarity", F.lit(1.0).alias("confidence"))
+    learned = own.limit(0)
+    if run.has(WIKI_SECTIONS) or not run.has(POLARITIES):
+        sections = run.read(WIKI_SECTIONS)
+        mark = fingerprint(model.fingerprint, sorted(sections.inputFiles()), _LEAST_CONFIDENCE)
+        if run.read(SURPRISE_ENTITIES, optional=True).where(F.col("fingerprint") == mark).isEmpty():
+            say("Judging which entities are bad or good")
+            run.overwrite(SURPRISE_ENTITIES, learned_polarities(model, sections).withColumn("fingerprint", F.lit(mark)))
+        learned = run.read(SURPRISE_ENTITIES).select(*own.columns)
+    # A correction in any letter case takes the article's title, and with it the article's aliases.
+    titled = learned.select(F.lower("entity").alias("key"), F.col("entity").alias("title"))
+    own = own.join(titled, F.lower("entity") == F.col("key"), "left").withColumn(
+        "entity", F.coalesce("title", "entity")
+    )
+    merged = learned.join(own, "entity", "left_anti").unionByName(own.select(*learned.columns))
+    return run.cache(merged.where(F.col("polarity") != "neutral"))
+
+
+def masker_for(run: Run, entities: DataFrame) -> Masker:
+    """Titles first, then redirects, then link texts that mostly mean the entity."""
+    names = entities.select("entity", F.col("entity").alias("alias"), F.lit(0).alias("order"))
+    aliases = run.read(WIKI_ALIASES, optional=True)
+    theirs = aliases.join(entities, aliases["title"] == entities["entity"], "left_semi").select("alias")
+    rivals = aliases.join(theirs, "alias", "left_semi").withColumn(
+        "total", F.sum("links").over(Window.partitionBy("alias"))
+    )
+    is_usual = (F.col("links") >= _LEAST_LINKS) & (F.col("links") * 2 > F.col("total"))
+    is_redirect = F.col("redirected").isNotNull()
+    redirects = run.read(WIKI_PAGES, optional=True).select(
+        F.col("title").alias("alias"), F.col("redirect_to").alias("redirected")
+    )
+    usable = rivals.join(redirects, "alias", "left").where((is_usual | is_redirect) & (F.length("alias") > 2))
+    others = usable.select(F.col("title").alias("entity"), "alias", F.when(is_redirect, 1).otherwise(2).alias("order"))
+    pairs = to_arrow(names.unionByName(others.join(entities, "entity", "left_semi")))
+    ordered = pairs.sort_by([(name, "ascending") for name in ("order", "entity", "alias")]).to_pydict()
+    return Masker(list(zip(ordered["entity"], ordered["alias"], strict=True)))

@@ -1,0 +1,91 @@
+"""The default model: screen every mention, judge the promising ones, and rank the findings."""
+
+import numpy as np
+import pyarrow as pa
+from pyspark.sql import Column, DataFrame, Window
+from pyspark.sql import functions as F
+
+from ...conf.settings import Surprises, Tfidf
+from ...schemas.wikipedia import WIKI_SECTIONS
+from ...udfs.surprises.classes import EFFECTS, KINDS
+from ..frames import map_batches, to_arrow
+from ..progress import say
+from ..run import Run
+from ..tfidf.steps import count_terms, vectors_of, vocabulary_of
+from .entities import masker_for
+from .passages import PLACE, mentions
+from .scoring import Model, probability
+
+_LEAST_SCORE = 0.2
+_MOST_PER_ENTITY = 200
+# The credit for an effect that reads as routine: any benefit of a bad thing is news, but a side effect is not.
+_ROUTINE = {"benefit": 0.7, "harm": 0.15}
+
+
+def effect_score() -> Column:
+    """From `logits` and `polarity`: the chance that the entity brings about the opposite, unexpectedly."""
+
+    def of(effect: str) -> Column:
+        usual, surprising = (
+            probability(range(len(EFFECTS)), EFFECTS.index(n)) for n in (effect, f"surprising {effect}")
+        )
+        return surprising + _ROUTINE[effect] * usual
+
+    return F.when(F.col("polarity") == "bad", of("benefit")).otherwise(of("harm"))
+
+
+def with_promise(run: Run, rows: DataFrame, weights: np.ndarray) -> DataFrame:
+    """Add `promise`, the first stage's probability that BERT would keep the row."""
+    shared = run.broadcast(weights)
+
+    def screened(batch: pa.RecordBatch) -> pa.RecordBatch:
+        from ...udfs.surprises.screening import screen
+
+        odds = screen(batch["masked"].to_pylist(), shared.value)
+        is_bad = np.asarray(batch["polarity"].to_numpy(zero_copy_only=False) == "bad")
+        return batch.append_column("promise", pa.array(1 / (1 + np.exp(-np.where(is_bad, *odds.T))), pa.float64()))
+
+    return map_batches(rows, screened, ", ".join(f"{name} {kind}" for name, kind in rows.dtypes) + ", promise double")
+
+
+def default_surprises(
+    run: Run, model: Model, entities: DataFrame, passages: DataFrame, settings: Surprises
+) -> DataFrame:
+    say("Finding and screening mentions")
+    found = mentions(run, passages, masker_for(run, entities)).join(F.broadcast(entities), "entity")
+    screened = run.cache(with_promise(run, found, model.parts["screen"]))
+    promising = F.col("promise") >= settings.screen
+    totals = screened.agg(F.count("*").alias("mentions"), F.count_if(promising).alias("scored by BERT"))
+    run.counts |= totals.collect()[0].asDict()
+    say(f"Scoring {run.counts['scored by BERT']:,} sentences")
+    scored = model.with_logits(screened.where(promising)).withColumn("score", effect_score() * F.col("confidence"))
+    # A sentence is one finding, even if it names several entities.
+    best_for_sentence = F.row_number().over(
+        Window.partitionBy("document", "sentence", "polarity").orderBy(F.desc("score"), "entity", "heading")
+    )
+    place_in_entity = F.row_number().over(Window.partitionBy("entity").orderBy(F.desc("score"), "sentence", "document"))
+    kept = scored.where(F.col("score") >= _LEAST_SCORE).withColumn("nth", best_for_sentence).where("nth = 1")
+    kept = kept.withColumn("nth", place_in_entity).where(F.col("nth") <= _MOST_PER_ENTITY)
+    kind = F.when(F.col("polarity") == "bad", KINDS["bad"]).otherwise(KINDS["good"])
+    return _ranked(
+        run, kept.select(*PLACE, "entity", "sentence", "score", kind.alias("kind"), F.col("masked").alias("text"))
+    )
+
+
+def _ranked(run: Run, findings: DataFrame) -> DataFrame:
+    """Weigh each finding by how far its TF-IDF vector lies from that of the entity's lead, and merge repeats."""
+    from ...udfs.surprises.ranking import ranked
+
+    findings = run.cache(findings.withColumn("text", F.replace("text", F.lit("<ENT>"))))
+    leads = run.read(WIKI_SECTIONS, optional=True).where("position = 0").select(F.col("title").alias("entity"), "text")
+    texts = findings.unionByName(leads.join(findings, "entity", "left_semi"), allowMissingColumns=True)
+    texts = run.cache(texts.withColumn("id", F.xxhash64("text")))
+    blocks = count_terms(run, texts.select("id", "text").distinct(), Tfidf())
+    vocabulary = to_arrow(vocabulary_of(blocks, Tfidf()))
+    df = vocabulary["df"].to_numpy()
+    idf = np.log((df.max(initial=0) + 1) / df).astype(np.float32)
+    vectors = vectors_of(run, blocks, vocabulary["term"].combine_chunks(), idf)
+    terms, columns = len(df), findings.drop("text").dtypes
+    grouped = texts.join(vectors, "id").drop("id", "text").groupBy("entity")
+    ddl = ", ".join(f"{name} {kind}" for name, kind in columns) + ", repeats int"
+    return grouped.applyInPandas(lambda rows: ranked(rows, terms), ddl)

@@ -1,0 +1,64 @@
+from pathlib import Path
+
+import pytest
+
+import sakiyomi
+from sakiyomi import Lake, SakiyomiError
+from sakiyomi.jobs.run import running
+from sakiyomi.schemas.forecast import OUTCOMES
+
+
+def test_a_write_lists_every_mismatch(spark, lake):
+    with pytest.raises(TypeError, match=r"typo is not a column.*preset is int.*subject is missing"):
+        lake.append(OUTCOMES, spark.sql("SELECT 1 AS preset, 2 AS typo"))
+
+
+@pytest.mark.e2e
+def test_a_rerun_that_yields_nothing_removes_only_its_own_rows(spark, lake, rows):
+    both = spark.sql(
+        "SELECT explode(array('a\\'; --', 'b')) preset, DATE'2020-01-31' window_close, 's' subject, 'o' object"
+    )
+    with running(lake, "test") as run:
+        run.append(OUTCOMES, both)
+        run.replace(OUTCOMES, both.limit(0), [{"preset": "a'; --", "window_close": "2020-01-31"}])
+    assert rows(lake.read("outcomes"), "preset") == [("b",)]
+    assert lake.read("runs").first().versions_written == {"outcomes": 1}
+    assert lake.read("outcomes").schema["subject"].metadata["comment"] == "The subject, as the facts spell it"
+
+
+def test_a_newer_format_is_refused(spark, save):
+    with pytest.raises(SakiyomiError, match="has format 99"):
+        Lake(spark, save('{"format": 99}', "_sakiyomi.json").parent)
+
+
+def test_a_missing_table_names_the_command(lake):
+    with pytest.raises(SakiyomiError, match="sakiyomi ingest articles"):
+        sakiyomi.forecast_run(lake)
+
+
+@pytest.mark.e2e
+def test_sql_reads_tables_and_their_history(spark, transfers):
+    assert sakiyomi.sql(transfers, "SELECT count(*) FROM Entities;").first()[0] == 8
+    assert sakiyomi.sql(transfers, "SELECT count(*) FROM runs VERSION AS OF 0").first()[0] == 1
+    assert sakiyomi.sql(transfers, "DESCRIBE HISTORY facts").count() == 1
+    assert sakiyomi.sql(transfers, "SELECT 'history runs'").first()[0] == "history runs"
+    assert not spark.catalog.tableExists("entities")
+
+
+@pytest.mark.e2e
+@pytest.mark.parametrize(
+    ("query", "message"),
+    [
+        ("DELETE FROM facts", "only reads"),
+        ("WITH t AS (SELECT * FROM facts) INSERT INTO delta.`{}/facts` SELECT * FROM t", "only reads"),
+        ("VACUUM delta.`{}/facts`", "only reads"),
+        ("SELEC 1", "Syntax error"),
+        ("SELECT * FROM forecasts", "sakiyomi forecast run"),
+        ("SELECT * FROM fact", "Did you mean facts"),
+        ("SELECT subjet FROM facts", "subject"),
+    ],
+)
+def test_sql_refuses_clearly(transfers, query, message):
+    with pytest.raises(SakiyomiError, match=message):
+        sakiyomi.sql(transfers, query.format(transfers.path))
+    assert len(list(Path(transfers.path, "facts", "_delta_log").glob("*.json"))) == 1

@@ -1,0 +1,111 @@
+import csv
+
+import pytest
+import torch
+import transformers
+from tokenizers import BertWordPieceTokenizer, processors
+
+import sakiyomi
+from sakiyomi import Lake, SakiyomiError
+from sakiyomi.jobs.demo.encyclopedia import PAGES, dump_xml, page_xml
+from sakiyomi.jobs.surprises.examples import written_examples
+
+MORE = {
+    "Home edge": "In team sports, the term '''home edge''' describes the lead that a side has at its own ground.\n"
+    "== Causes ==\nCrowds matter.\n== Advantages ==\nA home edge greatly improves the chance of winning a match.",
+    "Blood rot": "'''Blood rot''' is a dangerous infection.\n== Causes ==\n=== Gram positive ===\n"
+    "Gram positive bacteria are a growing cause of blood rotting in hospitals.",
+}
+
+
+@pytest.fixture(scope="module")
+def mined(spark, save, tmp_path_factory):
+    lake = Lake(spark, tmp_path_factory.mktemp("surprises"))
+    pages = [page_xml(number, *page) for number, page in enumerate((PAGES | MORE).items(), 1)]
+    sakiyomi.ingest_wikipedia(lake, save(dump_xml(pages), "wiki.xml"))
+    sakiyomi.surprises_run(lake)
+    return lake
+
+
+@pytest.mark.e2e
+def test_the_shipped_model_finds_what_the_entity_itself_brings_about(mined, rows):
+    assert rows(mined.read("surprise_entities"), "entity", "polarity") == [
+        ("Ash storm", "bad"),
+        ("Blood rot", "bad"),
+        ("Marsh cough", "bad"),
+        ("Velmorin", "good"),
+    ]
+    assert rows(mined.read("surprises").where("model = 'default' AND score > 0.3"), "kind", "entity", "url") == [
+        ("benefit", "Ash storm", "https://made-up.example/wiki/Ash_storm#Effects"),
+        ("benefit", "Ash storm", "https://made-up.example/wiki/Corvath#Economy"),
+        ("benefit", "Marsh cough", "https://made-up.example/wiki/Marsh_cough#Benefits"),
+        ("pitfall", "Velmorin", "https://made-up.example/wiki/Velmorin#Side_effects"),
+    ]
+
+
+def test_the_papers_rules_keep_their_known_mistakes(mined, rows):
+    found = sakiyomi.surprises_run(mined, model="paper")["surprises"]
+    assert rows(found, "entity", "heading") == [
+        ("Blood rot", "Gram positive"),
+        ("Home edge", "Advantages"),
+        ("Marsh cough", "Benefits"),
+    ]
+    assert found.orderBy("score").first().entity == "Blood rot"
+
+
+def test_users_entities_apply_to_the_news(mined, copy_of, save, rows):
+    lake = copy_of(mined)
+    ingested = sakiyomi.ingest_polarities(lake, save("entity,polarity\nash storm,Neutral\ntraffic jam,bad\nx,odd\n"))
+    assert ingested.counts["rejected"] == 1
+    texts = [
+        f"{thing} have boosted local trade and created hundreds of jobs." for thing in ("Ash storms", "Traffic jams")
+    ]
+    sakiyomi.ingest_articles(lake, save([{"date": "2020-01-01", "text": text} for text in texts]))
+    run = sakiyomi.surprises_run(lake, source="articles")
+    assert rows(run["surprises"], "entity", "sentence") == [("traffic jam", texts[1])]
+    assert lake.read("surprises").where("source = 'wikipedia'").count() > 0
+
+
+def test_a_blind_sheet_goes_out_and_comes_back(mined, tmp_path, save):
+    sheet = tmp_path / "sheet.csv"
+    sakiyomi.surprises_review(mined, sheet, top=1, random=1)
+    items = list(csv.DictReader(sheet.open(encoding="utf-8-sig")))
+    assert (len(items), list(items[0])) == (4, ["item", "question", "entity", "sentence", "answer"])
+    with pytest.raises(SakiyomiError, match="may hold a judge's answers"):
+        sakiyomi.surprises_review(mined, sheet)
+    with pytest.raises(SakiyomiError, match="line 2: the answer is missing"):
+        sakiyomi.surprises_evaluate(mined, sheet)
+    run = sakiyomi.surprises_evaluate(
+        mined, [save([{**item, "answer": said} for item in items]) for said in ("YES", "?")]
+    )
+    figures = {row.name: row.value for row in run["metrics"].where("model = 'default pitfall'").collect()}
+    assert [figures[name] for name in ("findings", "C1", "C2", "C3")] == [1, 0, 1, 1]
+
+
+def test_a_sentence_stays_text_in_a_spreadsheet():
+    from sakiyomi.jobs.surprises.review import as_csv
+
+    sheet = as_csv([{"item": "s1", "kind": "benefit", "entity": "@a", "sentence": '=HYPERLINK("x");-1'}])
+    assert list(csv.reader(sheet.splitlines()))[1][2:4] == ["'@a", '\'=HYPERLINK("x");-1']
+
+
+def test_a_lake_trains_its_own_model_on_a_local_encoder(mined, copy_of, save, tmp_path):
+    tokenizer = BertWordPieceTokenizer()
+    tokenizer.train_from_iterator([example.masked for example in written_examples()], 2000, show_progress=False)
+    tokenizer.post_processor = processors.BertProcessing(("[SEP]", 3), ("[CLS]", 2))
+    tokenizer.save(str(tmp_path / "tokenizer.json"))
+    torch.manual_seed(0)
+    shape = {"hidden_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 32}
+    transformers.BertModel(transformers.BertConfig(vocab_size=2000, **shape)).save_pretrained(tmp_path)
+    lake = copy_of(mined)
+    settings = sakiyomi.load_settings(
+        None, {"surprises.encoder": tmp_path, "surprises.epochs": 1, "surprises.weak_share": 1}
+    )
+    with pytest.raises(SakiyomiError, match="trained on the encoder FacebookAI/roberta-base"):
+        sakiyomi.surprises_run(lake, settings)
+    run = sakiyomi.surprises_train(
+        lake, settings, labels=save("sentence,entity,effect\nGout makes you rich.,gout,benefit\n")
+    )
+    assert (run.counts["own sentences"], run.counts["weak sentences"] > 0) == (1, True)
+    sakiyomi.surprises_run(lake, settings)
+    assert lake.read("surprise_entities").collect() != mined.read("surprise_entities").collect()

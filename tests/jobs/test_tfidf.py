@@ -1,0 +1,56 @@
+import math
+import random
+from collections import Counter
+
+import pytest
+
+import sakiyomi
+
+
+def vectors(lake):
+    terms = {row.term_id: row.term for row in lake.read("article_vocabulary").collect()}
+    found = lake.read("article_vectors").collect()
+    assert all(row.indices == sorted(row.indices) for row in found)
+    return {row.article_id: {terms[n]: x for n, x in zip(row.indices, row["values"], strict=True)} for row in found}
+
+
+def ingest(lake, save, texts):
+    sakiyomi.ingest_articles(lake, save([{"id": n, "date": "2020-01-01", "text": t} for n, t in enumerate(texts)]))
+
+
+@pytest.mark.e2e
+def test_vectors_follow_the_papers_formula(lake, save):
+    rng = random.Random(0)
+    spellings = {"Café,": ["cafe"], "cafe": ["cafe"], "“RED-hot”": ["red", "hot"], "—": [], "a\xa0b": ["a", "b"]}
+    documents = [rng.choices(list(spellings), k=rng.randint(1, 6)) for _ in range(40)]
+    ingest(lake, save, map(" ".join, documents))
+    sakiyomi.tfidf_articles(lake)
+    counts = [Counter(word for chunk in document for word in spellings[chunk]) for document in documents]
+    df = Counter(word for count in counts for word in count)
+    assert vectors(lake) == {
+        str(n): pytest.approx(
+            {word: k / count.total() * math.log(40 / df[word]) for word, k in count.items()}, abs=1e-6
+        )
+        for n, count in enumerate(counts)
+    }
+
+
+def test_spark_nlp_stems_or_runs_the_users_pipeline(spark, lake, save, tmp_path):
+    from pyspark.ml import Pipeline
+    from sparknlp.annotator import Lemmatizer, Tokenizer
+    from sparknlp.base import DocumentAssembler, Finisher
+
+    ingest(lake, save, ["The signings were signing players", "Ils étaient là"])
+    sakiyomi.tfidf_articles(lake, sakiyomi.load_settings(None, {"tfidf.stem": True}))
+    assert vectors(lake)["0"] == pytest.approx({"sign": 2 / 3 * math.log(2), "player": 1 / 3 * math.log(2)})
+
+    lemmas = Lemmatizer().setDictionary(str(save("être -> étaient\n", "lemmas.txt")), "->", "\t")
+    stages = [
+        DocumentAssembler().setInputCol("text").setOutputCol("document"),
+        Tokenizer().setInputCols("document").setOutputCol("token"),
+        lemmas.setInputCols("token").setOutputCol("lemma"),
+        Finisher().setInputCols("lemma").setOutputCols("terms"),
+    ]
+    Pipeline(stages=stages).fit(spark.sql("SELECT '' AS text")).save(str(tmp_path / "french"))
+    sakiyomi.tfidf_articles(lake, sakiyomi.load_settings(None, {"tfidf.pipeline": tmp_path / "french"}))
+    assert set(vectors(lake)["1"]) == {"ils", "être", "là"}

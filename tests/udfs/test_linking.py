@@ -1,0 +1,98 @@
+import random
+from datetime import date
+
+import pyarrow as pa
+import pytest
+
+from sakiyomi.conf.presets import load_preset
+from sakiyomi.udfs.forecast.gazetteer import Gazetteer
+from sakiyomi.udfs.forecast.linking import link_batch
+from sakiyomi.udfs.names import Phrases
+from sakiyomi.udfs.words import split_words
+
+DAY = date(2020, 1, 1)
+CLUBS = ["Real Madrid", "Real Betis", "Arsenal", "Reading", "Inter", "Inter Miami", "Juventus", "St. Mirren", "Retired"]
+PLAYERS = {
+    "Martin Ødegaard": "Real Madrid",
+    "Danilo (b. 1991)": "Juventus",
+    "Danilo (b. 2001)": "Real Betis",
+    "Ashley Young": "Inter",
+    "Ben White": "Arsenal",
+    "Frenkie de Jong": "Juventus",
+}
+
+
+def linked(text, subject=None, later=None):
+    aliases = [(name, False, name, False, 0) for name in CLUBS] + [(name, True, name, False, 0) for name in PLAYERS]
+    facts = [(player, club, 0) for player, club in PLAYERS.items()]
+    if later:
+        aliases.append((later, False, later, True, 0))
+        facts.append(("Ben White", later, (date(2021, 1, 1) - date(1970, 1, 1)).days))
+    gazetteer = Gazetteer(
+        pa.table(list(zip(*aliases, strict=True)), ["name", "is_subject", "alias", "dated", "links"]),
+        pa.table(list(zip(*facts, strict=True)), ["subject", "object", "day"]),
+        load_preset("football"),
+    )
+    columns = {"text": pa.array([text], pa.string()), "subject": pa.array([subject], pa.string())}
+    return link_batch(pa.record_batch({**columns, "published_at": [DAY]}), gazetteer).to_pylist()
+
+
+@pytest.mark.parametrize(
+    ("text", "subject", "objects"),
+    [
+        ("Ben White: Real Madrid and Real Betis", "Ben White", ["Real Madrid", "Real Betis"]),
+        ("MARTIN ODEGAARD's fee puts off “Arsenal”", "Martin Ødegaard", ["Arsenal"]),
+        ("Inter Miami want Ben White", "Ben White", ["Inter Miami"]),
+        ("Ben White, an international, joins St Mirren.", "Ben White", ["St. Mirren"]),
+        ("Reading the game is what Ben White, who retired, does by reading.", "Ben White", [None]),
+        ("Ben White has joined Reading on loan", "Ben White", ["Reading"]),
+        ("Ben White is for real, Madrid say", "Ben White", [None]),
+        ("Juventus will sell Danilo to Arsenal", "Danilo (b. 1991)", ["Juventus", "Arsenal"]),
+        ("Danilo may leave Real Betis", "Danilo (b. 2001)", ["Real Betis"]),
+        ("Real Madrid will loan Odegaard", "Martin Ødegaard", ["Real Madrid"]),
+        ("arsenal sign ben white", "Ben White", ["Arsenal"]),
+    ],
+)
+def test_names_are_found(text, subject, objects):
+    assert [(claim["subject"], claim["object"]) for claim in linked(text)] == [(subject, name) for name in objects]
+
+
+@pytest.mark.parametrize(
+    "text", [None, "", "Inter want a young striker", "Arsenal want Danilo", "Real Madrid hire Henrik Odegaard"]
+)
+def test_nobody_is_invented(text):
+    assert linked(text) == []
+
+
+def test_a_surname_stands_for_its_full_name():
+    (claim,) = linked("Frenkie de Jong is unhappy. Scouts saw him. Arsenal want De Jong's passing.")
+    assert claim["subject_words"] == "Frenkie de Jong"
+    assert claim["context"].endswith("OBJECT want SUBJECT s passing .")
+
+
+def test_a_given_subject_is_the_only_one():
+    claims = linked("Arsenal prefer him to Ben White", subject="martin odegaard")
+    assert [(claim["subject"], claim["object"]) for claim in claims] == [("Martin Ødegaard", "Arsenal")]
+
+
+def test_a_name_from_a_later_fact_changes_links_only_from_that_day():
+    claims = linked("Ben White visits Arsenal Tula", later="Arsenal Tula")
+    assert [(claim["object"], claim["known_from"], claim["known_until"]) for claim in claims] == [
+        ("Arsenal", DAY, date(2021, 1, 1)),
+        ("Arsenal Tula", date(2021, 1, 1), None),
+    ]
+
+
+def test_phrases_equal_a_plain_search():
+    rng = random.Random(0)
+    phrases = list({tuple(rng.choices("abcd", k=rng.randint(1, 4))): None for _ in range(40)})
+    texts = [rng.choices("abcde", k=rng.randrange(12)) for _ in range(200)]
+    lists, words = split_words(pa.array([" ".join(text) for text in texts]))
+    expected = {
+        (lists.offsets[row] + start, lists.offsets[row] + start + len(phrase), number)
+        for row, text in enumerate(texts)
+        for start in range(len(text))
+        for number, phrase in enumerate(phrases)
+        if tuple(text[start : start + len(phrase)]) == phrase
+    }
+    assert list(map(tuple, Phrases(phrases).find(lists, words))) == sorted(expected, key=lambda m: (m[0], -m[1]))

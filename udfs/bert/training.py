@@ -1,0 +1,98 @@
+"""Fine-tuning by low-rank adapters, which are small enough to ship."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from .checkpoint import ADAPTED, signature
+from .encoder import Encoder, Packed
+from .pieces import Pieces
+from .scorer import Scorer, fastest_dtype
+
+_RANK = 12
+_BATCH = 24
+_LEARNING_RATE = 7e-4
+_SMOOTHING = 0.05
+_PAPER_EPOCHS = 500
+
+
+class _LowRank(nn.Module):
+    def __init__(self, frozen: nn.Linear, dtype: torch.dtype) -> None:
+        super().__init__()
+        self.frozen = frozen.to(dtype)
+        self.narrow = nn.Parameter(torch.randn(_RANK, frozen.in_features) / math.sqrt(frozen.in_features))
+        self.widen = nn.Parameter(torch.zeros(frozen.out_features, _RANK))
+
+    def forward(self, hidden: Tensor) -> Tensor:
+        return self.frozen(hidden) + functional.linear(functional.linear(hidden, self.narrow), self.widen)
+
+
+def fine_tune(
+    encoder: Encoder,
+    pieces: Pieces,
+    sentences: list[str],
+    targets: np.ndarray,
+    allowed: np.ndarray,
+    epochs: int,
+    seed: int,
+    report: Callable[[str], None],
+) -> dict[str, Any]:
+    """`targets` marks each sentence's acceptable classes among those `allowed`, so tasks can share one head."""
+    torch.manual_seed(seed)
+    rng = np.random.default_rng(seed)
+    device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    dtype = torch.bfloat16 if device.type == "cuda" else fastest_dtype(device)
+    known_by = signature(encoder)
+    for layer in encoder.layers:
+        for name in ADAPTED:
+            setattr(layer, name, _LowRank(getattr(layer, name), dtype))
+    head = nn.Linear(encoder.width, targets.shape[1])
+    model = nn.Sequential(encoder, head).to(device).train()
+    trained = {name: weight for name, weight in model.named_parameters() if weight.requires_grad}
+    optimiser = torch.optim.AdamW(trained.values(), _LEARNING_RATE)
+    encoded, batches = pieces.encode(pa.array(sentences)), math.ceil(len(sentences) / _BATCH)
+    steps = epochs * batches
+    schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda n: min((n + 1) / (0.08 * steps), 1 - n / steps))
+    right, possible = (torch.tensor(marks, device=device) for marks in (targets, allowed))
+    for epoch in range(epochs):
+        losses = []
+        for rows in np.array_split(rng.permutation(len(sentences)), batches):
+            rows = rows[np.argsort(encoded.lengths[rows])]
+            with torch.autocast(device.type, dtype, enabled=dtype != torch.float32):
+                logits = model(Packed(encoded.take(rows), device))
+            chances = logits.float().masked_fill(~possible[rows], -1e4).log_softmax(1)
+            fit = chances.masked_fill(~right[rows], -1e4).logsumexp(1)
+            spread = (chances * possible[rows]).sum(1) / possible[rows].sum(1)
+            loss = -((1 - _SMOOTHING) * fit + _SMOOTHING * spread).mean()
+            loss.backward()
+            nn.utils.clip_grad_norm_(trained.values(), 1.0)
+            optimiser.step()
+            optimiser.zero_grad()
+            schedule.step()
+            losses.append(loss.item())
+        report(f"Epoch {epoch + 1} of {epochs}: loss {np.mean(losses):.3f}")
+    named = {name.removeprefix("0.") if name[0] == "0" else "head" + name[1:]: it for name, it in trained.items()}
+    return {name: weight.detach().half().cpu().numpy() for name, weight in named.items()} | {"signature": known_by}
+
+
+def train_head(encoder: Encoder, pieces: Pieces, sentences: list[str], labels: np.ndarray, seed: int) -> dict[str, Any]:
+    """The paper's model: one layer on [CLS], by cross-entropy and AdamW for 500 epochs."""
+    torch.manual_seed(seed)
+    known_by = signature(encoder)
+    vectors = torch.tensor(Scorer(encoder, encoder.width, pieces, torch.device("cpu")).score(pa.array(sentences)))
+    head, truth = nn.Linear(encoder.width, 2), torch.tensor(labels).long()
+    optimiser = torch.optim.AdamW(head.parameters())
+    for _ in range(_PAPER_EPOCHS):
+        for rows in torch.randperm(len(truth)).split(256):
+            functional.cross_entropy(head(vectors[rows]), truth[rows]).backward()
+            optimiser.step()
+            optimiser.zero_grad()
+    return {f"head.{name}": weight.detach().numpy() for name, weight in head.named_parameters()} | {
+        "signature": known_by
+    }

@@ -1,0 +1,1 @@
+"""Queries, rhythms and dates in text."""

@@ -1,0 +1,95 @@
+"""The published method."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...conf.settings import RecurrencePaper
+
+STOP_WORDS = [
+    "a",
+    "about",
+    "among",
+    "an",
+    "and",
+    "as",
+    "at",
+    "but",
+    "by",
+    "for",
+    "from",
+    "in",
+    "it",
+    "of",
+    "on",
+    "only",
+    "or",
+    "that",
+    "the",
+    "to",
+]
+_WEIGHTS = {"number": 1.0, "span": 0.75, "width": 0.3, "scale": 0.0}
+_HORIZON = {"year": 20, "month": 120, "week": 520, "day": 400}
+
+
+class Events(NamedTuple):
+    start: np.ndarray
+    mode: np.ndarray
+    width: np.ndarray
+    scale: np.ndarray
+
+
+def unit_of(days: np.ndarray, unit: str) -> np.ndarray:
+    """Weeks start on Monday."""
+    if unit in ("year", "month"):
+        return np.asarray(days).astype("M8[D]").astype(f"M8[{unit[0].upper()}]").astype(int)
+    return (days + 3) // 7 if unit == "week" else days
+
+
+def first_day(units: np.ndarray, unit: str) -> np.ndarray:
+    if unit in ("year", "month"):
+        return np.asarray(units).astype(f"M8[{unit[0].upper()}]").astype("M8[D]").astype(int)
+    return units * 7 - 3 if unit == "week" else units
+
+
+def sampled(days: np.ndarray, cap: int, seed: int) -> np.ndarray:
+    """At most about `cap` of the days: from each decade, its share."""
+    if not cap or len(days) <= cap:
+        return days
+    rng, decades = np.random.default_rng(seed), unit_of(days, "year") // 10
+    strata = (np.sort(days[decades == decade]) for decade in np.unique(decades))
+    return np.concatenate([rng.choice(part, round(cap * len(part) / len(days)), replace=False) for part in strata])
+
+
+def events_in(weights: np.ndarray, settings: RecurrencePaper) -> Events:
+    """Each run of units above the cutoff, in a series scaled to mean 1."""
+    weights = weights / (weights.mean() or 1)
+    padded = np.pad(weights, (settings.window // 2, (settings.window - 1) // 2), "edge")
+    average = np.convolve(padded, np.ones(settings.window) / settings.window, "valid")
+    cutoff = average + settings.alpha * average.var() + settings.beta * average.mean()
+    edges = np.flatnonzero(np.diff(weights > cutoff + 1e-12, prepend=False, append=False))
+    runs = list(zip(edges[::2], edges[1::2], strict=True))
+    modes = np.array([start + weights[start:stop].argmax() for start, stop in runs], int)
+    return Events(edges[::2], modes, edges[1::2] - edges[::2], np.array([weights[a:b].sum() for a, b in runs]))
+
+
+def periodicity(modes: np.ndarray, widths: np.ndarray, scales: np.ndarray) -> np.ndarray:
+    """P for each row of events."""
+    varying = {"span": np.diff(modes), "width": widths, "scale": scales}
+    penalty = sum(_WEIGHTS[name] * values.std(-1) / values.mean(-1) for name, values in varying.items())
+    return np.exp(-_WEIGHTS["number"] / modes.shape[-1] - penalty)
+
+
+def likelihoods(events: Events, now: int, unit: str) -> tuple[np.ndarray, np.ndarray]:
+    """Each future unit, and the highest P with an event added there and the most crowded ones removed in turn."""
+    future = np.arange(now + 1, now + 1 + _HORIZON[unit])
+    added = (future, events.width.mean(), events.scale.mean())
+    table = np.empty((3, len(future), len(events.mode) + 1))
+    for row, past, new in zip(table, (events.mode, events.width, events.scale), added, strict=True):
+        row[:, :-1], row[:, -1] = past, new
+    best = periodicity(*table)
+    while table.shape[2] > 3:
+        crowded = (table[0, :, 2:] - table[0, :, :-2]).argmin(axis=1) + 1
+        table = table[:, np.arange(table.shape[2]) != crowded[:, None]].reshape(3, len(future), -1)
+        best = np.maximum(best, periodicity(*table))
+    return future, best

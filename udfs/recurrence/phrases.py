@@ -1,0 +1,31 @@
+"""The words and two-word phrases that `discover` tries."""
+
+import numpy as np
+import polars as pl
+import pyarrow as pa
+
+from ..names import NOTHING, Tokens
+from .topics import FUNCTION_WORDS
+
+
+def phrase_counts(batch: pa.RecordBatch) -> pa.RecordBatch:
+    """How many of the batch's texts hold each `term`."""
+    tokens = Tokens.split(batch["text"])
+    spelt = tokens.texts.values
+    is_content = (tokens.word.str.contains(r"^\p{L}{3,}$") & ~tokens.word.is_in(FUNCTION_WORDS)).to_numpy()[spelt]
+    rows = tokens.texts.rows
+    single = np.flatnonzero(is_content)
+    pair = np.flatnonzero(
+        is_content[:-1] & is_content[1:] & (rows[:-1] == rows[1:]) & (tokens.after[spelt[:-1]] == NOTHING)
+    )
+    pairs = tokens.word.gather(spelt[pair]) + " " + tokens.word.gather(spelt[pair + 1])
+    terms = pl.DataFrame(
+        {
+            "row": np.concatenate([rows[single], rows[pair]]),
+            "term": pl.concat([tokens.word.gather(spelt[single]), pairs]),
+        }
+    )
+    counted = terms.unique().group_by("term").len()
+    return pa.record_batch(
+        {"term": counted["term"].to_arrow().cast(pa.string()), "df": counted["len"].to_numpy().astype(np.int64)}
+    )

@@ -1,0 +1,1 @@
+"""Finding, masking and ranking candidate sentences."""

@@ -1,0 +1,121 @@
+"""Finds entities in sentences by their aliases and inflections, and masks them."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..bert.pieces import ENTITY
+from ..names import DOT, Phrases, Tokens, phrase_words
+from ..sentences import split_sentences
+
+QUALIFIER = re.compile(r"\s*\([^()]*\)$")
+_FEWEST_WORDS = 6
+# Longer ones are lists or tables that ran together.
+_MOST_WORDS = 150
+_LEAD_SENTENCES = 5
+_DEFINES = re.compile(r"\b(?:is|are|was|were|refers?|occurs?|means|describes?)\b")
+_HATNOTE = re.compile(r"^(?:For |This article |Not to be|See also|Main article)|redirects here|disambiguation")
+_OTHER_NAMES = re.compile(r"\s*\([^()]*\)")
+
+
+def inflections(word: str) -> set[str]:
+    if len(word) < 4 or not word.isalpha():
+        return {word}
+    if word.endswith("ies"):
+        return {word, word[:-3] + "y"}
+    if word.endswith("is"):
+        return {word, word[:-2] + "es"}
+    if word.endswith(("ss", "us", "x", "ch", "sh")):
+        return {word, word + "es"}
+    if word.endswith("s"):
+        return {word, word[:-1]}
+    if word.endswith("y") and word[-2] not in "aeiou":
+        return {word, word[:-1] + "ies"}
+    # flood, flooding; but not fire, firing.
+    return {word, word + "s", *([word + "ing"] if word[-1] not in "aeiou" else [])}
+
+
+@lru_cache(maxsize=50_000)
+def _pattern(spellings: tuple[tuple[str, ...], ...]) -> re.Pattern:
+    forms = (r"\W{1,3}".join(map(re.escape, words)) for words in sorted(spellings, key=len, reverse=True))
+    return re.compile(rf"(?<!\w)(?:{'|'.join(forms)})(?!\w)")
+
+
+class Masker:
+    """Built from (entity, alias) pairs. Where two entities share a form, the earlier pair has it."""
+
+    def __init__(self, pairs: Sequence[tuple[str, str]]) -> None:
+        aliases = [QUALIFIER.sub("", alias) for _, alias in pairs]
+        entries = [
+            (e, a, words) for (e, _), a, words in zip(pairs, aliases, phrase_words(aliases), strict=True) if words
+        ]
+        forms: dict[tuple[str, ...], tuple[str, bool]] = {}
+        for entity, alias, words in entries:
+            forms.setdefault(words, (entity, alias.isupper()))
+        for entity, alias, words in entries:
+            for last in () if alias.isupper() else sorted(inflections(words[-1])):
+                forms.setdefault((*words[:-1], last), (entity, False))
+        self._phrases = Phrases(list(forms))
+        self._meanings = list(forms.values())
+
+    def mask(self, sentences: pa.Array) -> tuple[list[int], list[str], list[str]]:
+        """For each sentence and entity in it: the sentence's index, the entity, and the masked sentence."""
+        tokens = Tokens.split(sentences)
+        matches = self._phrases.find(tokens.texts, tokens.word.to_arrow(), tokens.after > DOT)
+        rows = np.searchsorted(tokens.texts.offsets, matches[:, 0], "right") - 1
+        written, spelt = tokens.written.to_numpy(), tokens.texts.values
+        found: dict[tuple[int, str], set[tuple[str, ...]]] = {}
+        covered = -1
+        for row, (start, stop, phrase) in zip(rows.tolist(), matches.tolist(), strict=True):
+            entity, is_acronym = self._meanings[phrase]
+            words = tuple(written[spelt[start:stop]])
+            # AIDS is not "aids".
+            if start >= covered and not (is_acronym and not "".join(words).isupper()):
+                covered = stop
+                found.setdefault((row, entity), set()).add(words)
+        indices = [row for row, _ in found]
+        texts = sentences.take(pa.array(indices, pa.int64())).to_pylist()
+        masked = [
+            _pattern(tuple(sorted(forms))).sub(ENTITY, text) for forms, text in zip(found.values(), texts, strict=True)
+        ]
+        return indices, [entity for _, entity in found], masked
+
+
+def sentences_of(batch: pa.RecordBatch) -> pa.RecordBatch:
+    """A row for each sentence of `text`, as `sentence`, with the other columns."""
+    owners, sentences = split_sentences(batch["text"])
+    return batch.drop_columns("text").take(owners).append_column("sentence", sentences)
+
+
+def mentions_in(batch: pa.RecordBatch, masker: Masker) -> pa.RecordBatch:
+    """A row for each sentence and entity, with `sentence`, `entity` and `masked`."""
+    rows = sentences_of(batch)
+    words = pc.count_substring(rows["sentence"], " ").to_numpy() + 1
+    rows = rows.filter((words >= _FEWEST_WORDS) & (words <= _MOST_WORDS))
+    indices, entities, masked = masker.mask(rows["sentence"])
+    rows = rows.take(pa.array(indices, pa.int64()))
+    return rows.append_column("entity", pa.array(entities, pa.string())).append_column(
+        "masked", pa.array(masked, pa.string())
+    )
+
+
+def masked_leads(titles: Iterable[str], leads: pa.Array) -> list[str | None]:
+    """Each lead's defining sentence, with its subject masked."""
+    owners, sentences = split_sentences(leads)
+    firsts = np.searchsorted(owners, np.arange(len(leads) + 1))
+    results = []
+    for row, title in enumerate(titles):
+        opening = sentences[firsts[row] : min(firsts[row + 1], firsts[row] + _LEAD_SENTENCES)].to_pylist()
+        usable = [text for text in opening if _DEFINES.search(text) and not _HATNOTE.search(text)]
+        name = re.compile(rf"(?<!\w){re.escape(QUALIFIER.sub('', title))}(?:e?s)?(?!\w)", re.IGNORECASE)
+        named = next((text for text in usable if name.search(text)), None)
+        if named:
+            results.append(_OTHER_NAMES.sub("", name.sub(ENTITY, named)))
+        else:
+            verb = _DEFINES.search(usable[0]) if usable else None
+            results.append(verb and f"{ENTITY} {usable[0][verb.start() :]}")
+    return results

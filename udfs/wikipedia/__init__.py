@@ -1,0 +1,1 @@
+"""Dumps to pages, and wikitext to prose."""
