@@ -22,6 +22,7 @@ _HOMES = {
     "ingest_wikipedia": "jobs.wikipedia.job",
     "tfidf_wikipedia": "jobs.tfidf.job",
     "tfidf_articles": "jobs.tfidf.job",
+    "ingest_outlet_names": "jobs.ingest.records",
     "ingest_polarities": "jobs.ingest.records",
     "recurrence_run": "jobs.recurrence.job",
     "recurrence_mentions": "jobs.recurrence.job",

@@ -76,7 +76,7 @@ def main():
     totals["all"] = totals["tuning"] + totals["held out"]
     for half, it in totals.items():
         print(
-            f"{half}: precision {it['right'] / it['found']:.3f}, recall {it['right'] / it['gold']:.3f}, {it['gold']} dates"
+            f"{half}: precision {it['right'] / it['found']:.3f}, recall {it['right'] / it['gold']:.3f}, n={it['gold']}"
         )
 
 

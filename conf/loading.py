@@ -75,7 +75,7 @@ def _typed(key: str, value: Any, kind: Any, limits: Mapping[str, Any]) -> Any:
         return value
     parse = {bool: lambda text: _TRUTH[text.lower()], date: date.fromisoformat}.get(kind, kind)
     try:
-        typed = parse(str(value))
+        typed: Any = parse(str(value))
         if isinstance(value, list) or (kind is float and not math.isfinite(typed)):
             raise ValueError
     except (ValueError, KeyError):

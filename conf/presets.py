@@ -34,6 +34,8 @@ class Preset:
     not_names: tuple[str, ...] = setting((), "Objects that are states, not names, and are never linked.")
     final_objects: tuple[str, ...] = setting((), "Objects after which a subject is not forecast.")
     proper_words: tuple[str, ...] = setting((), "Common words that are names in this domain, whatever their case.")
+    announced: tuple[str, ...] = setting((), "Groups of phrases, each as a|b|c, that say a move is done or agreed.")
+    cues: tuple[str, ...] = setting((), "Other groups of phrases that bear on a move, such as interest or denial.")
 
     def closing_days(self, first: date, last: date) -> list[date]:
         """The closes from `first` to `last`. A rolling horizon cuts history into fixed windows to learn from."""

@@ -12,7 +12,7 @@ def setting(default: Any, meaning: str, least: float | None = None, most: float 
 @dataclass(frozen=True)
 class Spark:
     cores: int = setting(0, "Cores of the local session; 0 takes all.", 0)
-    memory_gb: int = setting(0, "Heap of the local session; 0 takes a quarter of the machine's memory.", 0)
+    memory_gb: int = setting(0, "Heap of the local session; 0 takes 1 a core and 1 more, up to a quarter of memory.", 0)
     jars: str = setting("", "A folder that holds the Delta and other jars, in place of downloading them.")
     repository: str = setting("", "A Maven repository to try besides Maven Central.")
 
@@ -59,6 +59,10 @@ class Forecast:
         "auto", "Link with `wiki_aliases`; auto does so when the lake has no `entities`."
     )
     evidence: int = setting(10, "The most articles listed behind a forecast.", 1)
+    signals: Literal["text", "outlet", "timing"] = setting(
+        "timing", "What the default model uses besides the facts: text alone, also the outlet, or also timing."
+    )
+    training_claims: int = setting(300_000, "The default model learns from a sample of cases with this many claims.", 1)
     leads: tuple[int, ...] = setting((30, 14, 1), "Days before the close at which the forward protocol forecasts.", 1)
     min_articles: int = setting(3, "The fewest articles for the forward protocol to score a case.", 1)
     score_from: date | None = setting(None, "The first closing day that the forward protocol scores.")
@@ -86,10 +90,10 @@ class Surprises:
     paper_encoder: str = setting("google-bert/bert-base-cased", "The same for the paper's model.")
     shipped: bool = setting(False, "Use the shipped model even if the lake holds one of its own.")
     screen: float = setting(0.05, "The first stage's least probability for BERT to see a sentence; 0 passes all.", 0, 1)
-    epochs: int = setting(4, "Passes over the training sentences.", 1)
-    weak_labels: int = setting(1200, "The most weak labels to mine from the lake.", 0, 100_000)
+    epochs: int = setting(3, "Passes over the training sentences.", 1)
+    weak_labels: int = setting(600, "The most weak labels to mine from the lake.", 0, 100_000)
     weak_share: float = setting(0.15, "The share of entities that training may see.", 0, 1)
-    screen_examples: int = setting(20_000, "Mentions that BERT scores to teach the first stage.", 0, 500_000)
+    screen_examples: int = setting(10_000, "Mentions that BERT scores to teach the first stage.", 0, 500_000)
 
 
 @dataclass(frozen=True)

@@ -24,9 +24,9 @@ class Location:
         if "@" in text.partition("://")[2].partition("/")[0] and text.startswith("s3"):
             raise SakiyomiError("a path holds credentials. Put them in Hadoop's fs.s3a settings instead.")
         self._spark = spark
-        self._jvm: Any = spark._jvm
+        jvm: Any = spark.sparkContext._jvm
         # Python's working folder can differ from the JVM's.
-        given = self._jvm.org.apache.hadoop.fs.Path(text if ":/" in text else os.path.abspath(text))
+        given = jvm.org.apache.hadoop.fs.Path(text if ":/" in text else os.path.abspath(text))  # type: ignore[union-attr]
         self._files = given.getFileSystem(_configuration(spark))
         self._path = self._files.makeQualified(given)
         self.uri: str = self._path.toString()

@@ -66,7 +66,7 @@ def _submitted() -> SparkSession:
 
 
 def _local_options(settings: Spark, jars: list[Path]) -> dict:
-    cores = settings.cores or (len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count())
+    cores = settings.cores or (len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1)
     java_options = [
         f'"-Dlog4j2.configurationFile={(Path(conf.__file__).parent / "log4j2.properties").as_uri()}"',
         # Batch work wants throughput, and this collector starts faster than G1.
@@ -75,7 +75,7 @@ def _local_options(settings: Spark, jars: list[Path]) -> dict:
     return {
         "spark.app.name": "sakiyomi",
         "spark.master": f"local[{cores}]",
-        "spark.driver.memory": f"{settings.memory_gb or max(1, round(_memory_bytes() / 4 / 2**30))}g",
+        "spark.driver.memory": f"{settings.memory_gb or max(1, min(round(_memory_bytes() / 4 / 2**30), 1 + cores))}g",
         "spark.driver.host": "127.0.0.1",
         "spark.driver.bindAddress": "127.0.0.1",
         "spark.driver.extraClassPath": os.pathsep.join(str(folder / "*") for folder in jars),
@@ -89,6 +89,11 @@ def _local_options(settings: Spark, jars: list[Path]) -> dict:
         # The defaults, 200 and 50, suit a cluster; here each task costs more than it does.
         "spark.sql.shuffle.partitions": cores,
         "spark.databricks.delta.snapshotPartitions": 1,
+        # With no network to cross, broadcasting a larger table beats shuffling the other side.
+        "spark.sql.adaptive.autoBroadcastJoinThreshold": "48m",
+        # Spark otherwise prints every plan, for a UI that is off, and recompiles code that it has evicted.
+        "spark.sql.ui.explainMode": "simple",
+        "spark.sql.codegen.cache.maxEntries": 1000,
     }
 
 

@@ -40,8 +40,9 @@ FORECAST_CANDIDATES = table(
     *_SCOPE,
     _CLOSE,
     _SUBJECT,
-    ("object", "string", "The candidate; null is somewhere unnamed"),
-    ("score", "double", "How strongly the articles point to it"),
+    ("object", "string", "The candidate; null is somewhere unnamed, unless it stays"),
+    ("stays", "boolean", "Whether this is the option of staying"),
+    ("score", "double", "Its probability; for the published models, F"),
     ("evidence", "array<string>", "Article ids, weightiest first"),
 )
 
@@ -58,6 +59,19 @@ FORECASTS = table(
     ("score", "double", "The score of that prediction"),
     ("articles", "int", "How many articles name the subject in this window"),
     ("evidence", "array<string>", "Article ids, weightiest first"),
+)
+
+OUTLETS = table(
+    "outlets",
+    "How often the moves that each outlet names come true",
+    "forecast run",
+    "preset as_of model",
+    *_SCOPE,
+    ("outlet", "string", "The outlet, with its spellings merged"),
+    ("claims", "int", "How many moves it named in the closed windows learned from"),
+    ("reliability", "double", "The share that would come true had it named them at the usual time"),
+    ("lower", "double", "The start of the 95% interval"),
+    ("upper", "double", "The end of the 95% interval"),
 )
 
 OUTCOMES = table(

@@ -47,3 +47,14 @@ ENTITIES = table(
     EXTRA,
     INGESTED,
 )
+
+OUTLET_NAMES = table(
+    "outlet_names",
+    "Users' own merging of outlets, on top of the built-in rules",
+    "ingest outlet-names PATH",
+    "spelling",
+    ("spelling", "string", "As articles have it"),
+    ("outlet", "string", "The outlet to credit"),
+    EXTRA,
+    INGESTED,
+)

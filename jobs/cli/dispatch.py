@@ -87,6 +87,8 @@ def _interrupt(*_: object) -> None:
 def _end_jvm() -> None:
     jvm = getattr(SparkContext._gateway, "proc", None)
     if jvm:
+        # py4j logs a traceback for each object that is collected once the JVM has gone.
+        logging.disable()
         with suppress(psutil.Error):
             workers = psutil.Process(jvm.pid).children(recursive=True)
             jvm.terminate()

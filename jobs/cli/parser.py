@@ -46,9 +46,10 @@ def _ingest(commands: Any) -> None:
         ("articles", "load news: a date, and a title or text"),
         ("facts", "load the knowledge base: subject, predicate, object, valid_from"),
         ("entities", "load aliases: name, type, alias"),
+        ("outlet-names", "merge outlets: spelling, outlet"),
         ("polarities", "correct which entities are bad or good: entity, polarity"),
     ]:
-        option = _command(ingest, table, f"ingest_{table}", summary)
+        option = _command(ingest, table, f"ingest_{table.replace('-', '_')}", summary)
         option("paths", nargs="+", metavar="PATH", help="CSV, xlsx, JSON, Parquet or Delta; files, folders or globs")
         _file_options(option, dated=table in ("articles", "facts"))
         if table == "articles":

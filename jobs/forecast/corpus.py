@@ -18,6 +18,10 @@ from .claims import current_claims
 CASE = ["as_of", "window_close", "subject"]
 
 
+class NothingToLearnError(SakiyomiError):
+    """The closed windows hold no example to train on."""
+
+
 def object_on(day: Column | str) -> Column:
     """The subject's object on a day, from the column `history`."""
     until = F.col(day) if isinstance(day, str) else day

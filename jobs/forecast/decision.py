@@ -23,12 +23,13 @@ def cases_of(claims: DataFrame, evidence: int, *also_by: str) -> DataFrame:
 def decide(cases: DataFrame, candidates: DataFrame, threshold: Column, *also_by: str) -> DataFrame:
     """The best named candidate if its score reaches the threshold, else the current object."""
     key = [*also_by, *CASE]
-    entry = F.struct("score", "object", "evidence")
-    joined = cases.join(candidates.select(*key, entry.alias("candidate")), key, "left")
-    is_current = F.col("candidate.object").eqNullSafe(F.col("current_object")) & F.col("current_object").isNotNull()
+    # Of the options with no object, only staying can be predicted: the other is "somewhere unnamed".
+    named = F.col("object").isNotNull()
+    options = candidates.where(named | F.col("stays") if "stays" in candidates.columns else named)
+    joined = cases.join(options.select(*key, F.struct("score", "object", "evidence").alias("candidate")), key, "left")
+    is_current = F.col("candidate.object").eqNullSafe(F.col("current_object"))
     best = joined.groupBy(*cases.columns).agg(
-        F.max(F.when(F.col("candidate.object").isNotNull(), F.col("candidate"))).alias("best"),
-        F.max(F.when(is_current, F.col("candidate"))).alias("staying"),
+        F.max("candidate").alias("best"), F.max(F.when(is_current, F.col("candidate"))).alias("staying")
     )
     chosen = F.when(F.col("best.score") >= threshold, F.col("best")).otherwise(F.col("staying"))
     return best.select(

@@ -12,15 +12,16 @@ from pyspark.sql import functions as F
 from ...conf.errors import SakiyomiError, unknown
 from ...conf.presets import Snapshot
 from ...conf.settings import DEFAULTS, Settings
+from ...udfs.forecast.reading import cue_pattern
 from ...udfs.forecast.scoring import figures
 from ..lake import Lake
 from ..progress import say
 from ..run import Run, running
 from .baselines import baseline_candidates
-from .corpus import CASE, Corpus, outcome_since
+from .corpus import CASE, Corpus, NothingToLearnError, outcome_since
 from .decision import cases_of, decide, outcome_kind
 from .forecasting import MODELS, Forecasts, by_training, check_model, forecasts_of
-from .paper.models import PAPER_MODELS, NothingToLearnError
+from .paper.models import PAPER_MODELS
 from .paper.protocol import paper_protocol
 
 PROTOCOLS = ("forward", "paper")
@@ -79,7 +80,10 @@ def _judged(corpus: Corpus, claims: DataFrame, cases: DataFrame, results: Sequen
         (r.candidates.select(*CASE, "object", "score", F.lit(r.model).alias("model")) for r in results),
     )
     truth = corpus.with_outcome(cases.select(*CASE)).withColumn("moved_on", outcome_since()).drop("history")
-    judged = forecasts.join(truth, CASE).select("model", *CASE, "outcome", "moved_on", outcome_kind())
+    says_so = F.col("context").rlike("|".join(map(cue_pattern, corpus.preset.announced)) or "(?!)")
+    announced = claims.groupBy(*CASE).agg(F.max(says_so).alias("announced"))
+    judged = forecasts.join(truth, CASE).join(announced, CASE)
+    judged = judged.select("model", *CASE, "outcome", "moved_on", "announced", outcome_kind())
     others = claims.where(F.col("object").isNotNull() & ~F.col("object").eqNullSafe(F.col("current_object")))
     each = judged.join(others.select(*CASE, "object").distinct(), CASE, "left").join(
         scores, ["model", *CASE, "object"], "left"
@@ -88,7 +92,7 @@ def _judged(corpus: Corpus, claims: DataFrame, cases: DataFrame, results: Sequen
         F.coalesce("score", F.lit(0.0)).alias("score"), F.col("object").eqNullSafe(F.col("outcome")).alias("label")
     )
     pairs = F.collect_list(F.when(F.col("object").isNotNull(), pair))
-    return each.groupBy("model", *CASE, "kind", "moved_on").agg(
+    return each.groupBy("model", *CASE, "kind", "moved_on", "announced").agg(
         pairs["score"].alias("scores"), pairs["label"].alias("labels")
     )
 
@@ -100,11 +104,12 @@ def _figures(judged: DataFrame, seed: int) -> dict[str, dict[str, float | None]]
         F.concat(F.lit("window "), "window_close", F.lit(": ")),
         F.concat(F.lit("lead "), F.datediff("window_close", "as_of"), F.lit(": ")),
         F.when(~moved_at_close, "without moves dated at the close: "),
+        F.when(~F.col("announced"), "no announcement yet: "),
     )
 
     def measure(key: tuple, cases: pd.DataFrame) -> pd.DataFrame:
         model, part = key
-        found = figures(cases, False, seed, intervals=not part.startswith(("window", "lead")))
+        found = figures(cases, model == "default", seed, intervals=not part.startswith(("window", "lead")))
         return pd.DataFrame({"model": model, "name": [part + name for name in found], "value": list(found.values())})
 
     grouped = judged.withColumn("part", F.explode(F.array_compact(parts))).groupBy("model", "part")

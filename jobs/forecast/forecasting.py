@@ -9,9 +9,10 @@ from pyspark.sql import functions as F
 
 from ...conf.errors import unknown
 from ...conf.presets import Snapshot
-from .corpus import Corpus
+from .corpus import CASE, Corpus, NothingToLearnError
 from .decision import cases_of, decide
-from .paper.models import PAPER_MODELS, NothingToLearnError, paper_candidates
+from .default import default_candidates, default_model, outlet_rows
+from .paper.models import PAPER_MODELS, paper_candidates
 
 MODELS = ("default", *PAPER_MODELS)
 
@@ -21,6 +22,7 @@ class Forecasts:
     model: str
     candidates: DataFrame
     forecasts: DataFrame
+    outlets: DataFrame | None = None
 
 
 def check_model(name: str) -> None:
@@ -45,9 +47,17 @@ def forecasts_of(
     claims = corpus.run.cache(corpus.open_cases(snapshots))
     cases = corpus.run.cache(cases_of(claims, corpus.settings.forecast.evidence))
     results = []
-    published = [name.replace("default", "paper-text") for name in names]
-    for name, (_, scores, threshold) in zip(names, paper_candidates(corpus, published, windows, claims), strict=True):
-        candidates = corpus.run.cache(scores)
+    if "default" in names:
+        model = default_model(corpus, windows)
+        candidates = corpus.run.cache(default_candidates(corpus, model, claims))
+        # With no threshold the likeliest option wins, which is what makes the most forecasts right.
+        forecasts = decide(cases, candidates, F.lit(0))
+        results.append(Forecasts("default", candidates, forecasts, outlet_rows(corpus, model, snapshots)))
+    published = [name for name in names if name != "default"]
+    for name, scores, threshold in paper_candidates(corpus, published, windows, claims) if published else ():
+        current = cases.select(*CASE, "current_object")
+        stays = F.col("object").eqNullSafe(F.col("current_object"))
+        candidates = corpus.run.cache(scores.join(current, CASE).withColumn("stays", stays).drop("current_object"))
         results.append(Forecasts(name, candidates, decide(cases, candidates, F.lit(threshold))))
     return results
 

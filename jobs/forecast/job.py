@@ -7,7 +7,7 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from ...conf.settings import DEFAULTS, Settings
-from ...schemas.forecast import FORECAST_CANDIDATES, FORECASTS, OUTCOMES
+from ...schemas.forecast import FORECAST_CANDIDATES, FORECASTS, OUTCOMES, OUTLETS
 from ..days import check_age, parse_days
 from ..frames import digest, literal_frame
 from ..lake import Lake
@@ -40,9 +40,11 @@ def forecast_run(
         forecasts = run.cache(reduce(DataFrame.unionByName, (result.forecasts for result in results)))
         moves = F.count_if(~F.col("predicted_object").eqNullSafe(F.col("current_object")))
         run.counts |= forecasts.agg(F.count("*").alias("forecasts"), moves.alias("moves")).collect()[0].asDict()
-        with lake.transaction(FORECAST_CANDIDATES, FORECASTS, OUTCOMES):
+        with lake.transaction(FORECAST_CANDIDATES, FORECASTS, OUTCOMES, OUTLETS):
             run.replace(FORECAST_CANDIDATES, candidates.withColumns(scope), keys)
             run.replace(FORECASTS, forecasts.withColumns(scope), keys)
+            if outlets := [result.outlets for result in results if result.outlets]:
+                run.replace(OUTLETS, reduce(DataFrame.unionByName, outlets).withColumns(scope), keys)
             _update_outcomes(corpus)
     return run
 

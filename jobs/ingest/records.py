@@ -1,4 +1,4 @@
-"""`ingest` for articles, facts, entities and polarities."""
+"""`ingest` for every table of records."""
 
 from collections import Counter
 from collections.abc import Callable, Mapping
@@ -11,7 +11,7 @@ from pyspark.sql import functions as F
 from ...conf.errors import SakiyomiError
 from ...conf.presets import load_preset
 from ...conf.settings import DEFAULTS, Settings
-from ...schemas.inputs import ARTICLES, ENTITIES, FACTS
+from ...schemas.inputs import ARTICLES, ENTITIES, FACTS, OUTLET_NAMES
 from ...schemas.records import REJECTS
 from ...schemas.surprises import POLARITIES
 from ...schemas.table import Table
@@ -88,6 +88,13 @@ def ingest_polarities(
 ) -> Run:
     """Say which entities are bad, good or neutral, whatever `surprises` has learned."""
     return _ingest(lake, POLARITIES, replace(layouts.POLARITIES, chosen=columns or {}), dict, paths, encoding, None)
+
+
+def ingest_outlet_names(
+    lake: Lake, paths: Paths, settings: Settings = DEFAULTS, *, columns: Columns = None, encoding: str = "utf-8"
+) -> Run:
+    """Say which outlet to credit for a spelling."""
+    return _ingest(lake, OUTLET_NAMES, replace(layouts.OUTLET_NAMES, chosen=columns or {}), dict, paths, encoding, None)
 
 
 def _ingest(

@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial, reduce
 
@@ -69,7 +69,7 @@ def _grouped(files: list[File]) -> list[tuple[str, list[File]]]:
 def _read_text(run: Run, files: list[tuple[int, File]], layout: Layout, encoding: str) -> DataFrame:
     storage, shared = worker_storage(run.spark), run.broadcast(files)
 
-    def read(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    def read(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         for batch in batches:
             for number, file in (shared.value[index] for index in batch["id"].to_pylist()):
                 yield from stage_file(file, number, storage, layout, encoding)

@@ -57,9 +57,9 @@ def concepts(sections: DataFrame) -> DataFrame:
 def learned_polarities(model: Model, sections: DataFrame) -> DataFrame:
     classes = range(len(EFFECTS), len(CLASSES))
     odds = {"neutral": probability(classes, CLASSES.index("neutral"))}
-    for polarity in ("bad", "good"):
-        hint = F.exp(F.col(f"seems_{polarity}").cast("double") * _HEADING_WEIGHT)
-        odds[polarity] = probability(classes, CLASSES.index(polarity)) * hint
+    for side in ("bad", "good"):
+        hint = F.exp(F.col(f"seems_{side}").cast("double") * _HEADING_WEIGHT)
+        odds[side] = probability(classes, CLASSES.index(side)) * hint
     polarity = F.when(odds["bad"] > odds["good"], "bad").otherwise("good")
     confidence = F.round(F.greatest(odds["bad"], odds["good"]) / (odds["neutral"] + odds["bad"] + odds["good"]), 6)
     judged = model.with_logits(concepts(sections)).select(

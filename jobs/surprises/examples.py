@@ -25,6 +25,7 @@ from .passages import mentions, wiki_passages
 _LABELS = Layout(
     {"effect": "label", "surprising": "unexpected", "sentence": "text", "entity": ""}, [["effect"], ["sentence"]]
 )
+_TRAINING = Path(conf.__file__).parent / "training"
 _MOST_OWN_LABELS = 100_000
 # Under these headings a sentence about an article's own subject is seldom about its effects.
 _NO_EFFECT = "^(treatments?|management|prevention|diagnosis|screening|causes?|classification|etymology|research)$"
@@ -45,7 +46,7 @@ def _effect(effect: str, surprising: str | None) -> tuple[str, ...]:
 def written_examples() -> list[Example]:
     """Model-written and model-labelled."""
     examples = []
-    for path in sorted((Path(conf.__file__).parent / "training").glob("*.tsv")):
+    for path in sorted(_TRAINING.glob("*.tsv")):
         for row in csv.DictReader(path.read_text("utf-8").splitlines(), delimiter="\t", quoting=csv.QUOTE_NONE):
             classes = (row["polarity"],) if "polarity" in row else _effect(row["effect"], row["surprising"])
             examples.append(Example(row["sentence"], classes))
@@ -80,6 +81,15 @@ def training_entities(run: Run, settings: Settings) -> DataFrame:
 
 def masker_of(entities: DataFrame) -> Masker:
     return Masker([(name, name) for name in sorted(to_arrow(entities.select("entity"))["entity"].to_pylist())])
+
+
+def digest_examples(found: DataFrame) -> list[Example]:
+    """Model-labelled Wikipedia sentences. Only their digests are shipped, so they count where the lake has them."""
+    with (_TRAINING / "wikipedia-digests.csv").open() as file:
+        labels = {row["digest"]: row["class"] for row in csv.DictReader(file)}
+    digest = F.substring(F.sha2("masked", 256), 1, 16)
+    known = found.select("masked", digest.alias("digest")).where(F.col("digest").isin(list(labels))).collect()
+    return [Example(row.masked, (labels[row.digest],)) for row in sorted(known)]
 
 
 def weak_examples(run: Run, entities: DataFrame, limit: int) -> list[Example]:

@@ -6,17 +6,18 @@ from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
 
 from ...conf.settings import Surprises, Tfidf
-from ...schemas.wikipedia import WIKI_SECTIONS
+from ...schemas.wikipedia import WIKI_LINKS, WIKI_SECTIONS
 from ...udfs.surprises.classes import EFFECTS, KINDS
 from ..frames import map_batches, to_arrow
 from ..progress import say
 from ..run import Run
 from ..tfidf.steps import count_terms, vectors_of, vocabulary_of
 from .entities import masker_for
-from .passages import PLACE, mentions
+from .passages import PLACE, mentions, passages_of
 from .scoring import Model, probability
 
-_LEAST_SCORE = 0.2
+_LEAST_SCORE = 0.1
+_ON_TOPIC, _OFF_TOPIC = 0.92, 0.7
 _MOST_PER_ENTITY = 200
 # The credit for an effect that reads as routine: any benefit of a bad thing is news, but a side effect is not.
 _ROUTINE = {"benefit": 0.7, "harm": 0.15}
@@ -48,17 +49,17 @@ def with_promise(run: Run, rows: DataFrame, weights: np.ndarray) -> DataFrame:
     return map_batches(rows, screened, ", ".join(f"{name} {kind}" for name, kind in rows.dtypes) + ", promise double")
 
 
-def default_surprises(
-    run: Run, model: Model, entities: DataFrame, passages: DataFrame, settings: Surprises
-) -> DataFrame:
+def default_surprises(run: Run, model: Model, entities: DataFrame, source: str, settings: Surprises) -> DataFrame:
     say("Finding and screening mentions")
-    found = mentions(run, passages, masker_for(run, entities)).join(F.broadcast(entities), "entity")
+    found = mentions(run, passages_of(run, source), masker_for(run, entities)).join(F.broadcast(entities), "entity")
     screened = run.cache(with_promise(run, found, model.parts["screen"]))
     promising = F.col("promise") >= settings.screen
     totals = screened.agg(F.count("*").alias("mentions"), F.count_if(promising).alias("scored by BERT"))
     run.counts |= totals.collect()[0].asDict()
     say(f"Scoring {run.counts['scored by BERT']:,} sentences")
     scored = model.with_logits(screened.where(promising)).withColumn("score", effect_score() * F.col("confidence"))
+    if source == "wikipedia":
+        scored = _discounted_off_topic(scored, entities, run.read(WIKI_LINKS))
     # A sentence is one finding, even if it names several entities.
     best_for_sentence = F.row_number().over(
         Window.partitionBy("document", "sentence", "polarity").orderBy(F.desc("score"), "entity", "heading")
@@ -70,6 +71,17 @@ def default_surprises(
     return _ranked(
         run, kept.select(*PLACE, "entity", "sentence", "score", kind.alias("kind"), F.col("masked").alias("text"))
     )
+
+
+def _discounted_off_topic(scored: DataFrame, entities: DataFrame, links: DataFrame) -> DataFrame:
+    """In a biography, "a flood of letters" is no flood. Trust a word most where the page is about it or its kind."""
+    linked = links.select(F.col("page_id").cast("string").alias("document"), F.col("title").alias("entity"))
+    linked = linked.join(entities, "entity", "left_semi").distinct().withColumn("is_linked", F.lit(True))
+    kindred = entities.select(F.col("entity").alias("title"), F.lit(True).alias("is_kindred"))
+    rows = scored.join(linked, ["document", "entity"], "left").join(kindred, "title", "left")
+    is_near = F.col("is_linked") | F.col("is_kindred") | F.col("entity").rlike(r" [^(]")
+    trust = F.when(F.col("title") == F.col("entity"), 1.0).when(is_near, _ON_TOPIC).otherwise(_OFF_TOPIC)
+    return rows.withColumn("score", F.col("score") * trust)
 
 
 def _ranked(run: Run, findings: DataFrame) -> DataFrame:

@@ -3,7 +3,6 @@
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from ...conf.errors import unknown
 from ...schemas.inputs import ARTICLES
 from ...schemas.wikipedia import WIKI_DUMPS, WIKI_SECTIONS
 from ...udfs.surprises.masking import Masker, mentions_in, sentences_of
@@ -29,8 +28,6 @@ def wiki_passages(run: Run, sections: DataFrame) -> DataFrame:
 
 def passages_of(run: Run, source: str) -> DataFrame:
     """The columns of PLACE, and `text`."""
-    if source not in SOURCES:
-        raise unknown("source", source, SOURCES)
     if source == "wikipedia":
         return wiki_passages(run, run.read(WIKI_SECTIONS).where(~has_heading(_NOT_PROSE)))
     heading, text = F.lit(None).cast("string").alias("heading"), F.concat_ws("\n", "title", "text").alias("text")

@@ -102,7 +102,7 @@ class Model:
     def _files(self) -> tuple[str, ...]:
         """Local paths; on a cluster, the names under which Spark takes the files to the executors."""
         files, context = encoder_files(self._encoder), self._run.spark.sparkContext
-        if context.master.split("[")[0] == "local":
+        if str(context.master).split("[")[0] == "local":
             return files
         prefix = hashlib.sha256(repr(files).encode()).hexdigest()[:12]
         copies = [Path(tempfile.gettempdir(), f"sakiyomi-{context.applicationId}-{prefix}-{name}") for name in _FILES]

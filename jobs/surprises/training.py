@@ -18,7 +18,15 @@ from ..lake import Lake
 from ..models import model_row
 from ..progress import say
 from ..run import Run, running
-from .examples import Example, masker_of, own_examples, training_entities, weak_examples, written_examples
+from .examples import (
+    Example,
+    digest_examples,
+    masker_of,
+    own_examples,
+    training_entities,
+    weak_examples,
+    written_examples,
+)
 from .passages import mentions, passages_of
 from .scoring import Model, encoder_files, encoder_name, probability
 
@@ -43,7 +51,12 @@ def surprises_train(
         groups = {"written": written_examples(), "own": own_examples(run, labels) if labels else []}
         mines = model == "default" and run.has(WIKI_SECTIONS) and settings.surprises.weak_labels > 0
         entities = training_entities(run, settings) if mines else None
-        groups["weak"] = weak_examples(run, entities, settings.surprises.weak_labels) if entities else []
+        found = None
+        if entities and not entities.isEmpty():
+            masked = mentions(run, passages_of(run, "wikipedia"), masker_of(entities)).select("masked")
+            found = run.cache(masked.distinct())
+            groups["weak"] = weak_examples(run, entities, settings.surprises.weak_labels)
+            groups["labelled"] = digest_examples(found)
         run.counts |= {f"{group} sentences": len(examples) for group, examples in groups.items()}
         examples = [example for group in groups.values() for example in group]
         effects = [example for example in examples if example.classes[0] in EFFECTS]
@@ -57,9 +70,7 @@ def surprises_train(
             allowed = np.array([[(it in EFFECTS) == (e.classes[0] in EFFECTS) for it in CLASSES] for e in examples])
             texts = [example.masked for example in examples]
             parts |= fine_tune(encoder, pieces, texts, targets, allowed, settings.surprises.epochs, settings.seed, say)
-            parts["screen"] = _screen(
-                run, Model(run, model, settings.surprises, pack(parts)), effects, entities, settings
-            )
+            parts["screen"] = _screen(run, Model(run, model, settings.surprises, pack(parts)), effects, found, settings)
             parts["entities"] = sorted(row.entity for row in entities.select("entity").collect()) if entities else []
         stored, weights = f"surprises {model}", pack(parts)
         row = model_row(
@@ -75,16 +86,13 @@ def _is(effect: str, examples: list[Example]) -> np.ndarray:
     return np.array([example.classes[0].endswith(effect) for example in examples])
 
 
-def _screen(
-    run: Run, model: Model, effects: list[Example], entities: DataFrame | None, settings: Settings
-) -> np.ndarray:
+def _screen(run: Run, model: Model, effects: list[Example], found: DataFrame | None, settings: Settings) -> np.ndarray:
     """The first stage learns from the labels, and from what the new model makes of real mentions."""
     from ...udfs.surprises.screening import fit_screen
 
     taught = []
-    if entities:
+    if found:
         say("Teaching the first stage")
-        found = mentions(run, passages_of(run, "wikipedia"), masker_of(entities)).select("masked").distinct()
         sample = found.orderBy(uniform("masked"), "masked").limit(settings.surprises.screen_examples)
         classes = range(len(EFFECTS))
         benefit = probability(classes, EFFECTS.index("benefit"), EFFECTS.index("surprising benefit"))

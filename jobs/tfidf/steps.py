@@ -1,6 +1,6 @@
 """Documents to blocks of counts, blocks to a vocabulary, and both to vectors."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 
 import numpy as np
 import pyarrow as pa
@@ -14,7 +14,7 @@ from ..frames import spread, to_arrow
 from ..run import Run
 from .stemming import with_terms
 
-Batches = Iterator[pa.RecordBatch]
+Batches = Iterable[pa.RecordBatch]
 
 
 def article_text() -> Column:

@@ -1,7 +1,7 @@
 """`ingest wikipedia`."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import pyarrow as pa
 from pyspark.sql import DataFrame, Window
@@ -61,7 +61,7 @@ def _load(run: Run, dumps: Sequence[Dump], settings: Settings, counts: Counter[s
     folder.delete()
     run.cleanup.callback(folder.delete)
     tallies = _parse(run, dumps, folder, settings)
-    outcomes = dict(tallies.groupBy("outcome").agg(F.sum("pages")).collect())
+    outcomes = {row[0]: row[1] for row in tallies.groupBy("outcome").agg(F.sum("pages")).collect()}
     parsed = outcomes.pop("parsed")
     staged = {
         table: run.spark.read.schema(run.lake.schema(table)).parquet(f"{folder.uri}/{table.name}") for table in _PARSED
@@ -109,7 +109,7 @@ def _parse(run: Run, dumps: Sequence[Dump], folder: Location, settings: Settings
     staging = Staging(folder.uri, schemas, worker_storage(run.spark), run.id, not all(d.is_whole for d in dumps))
     shared = run.broadcast(splits)
 
-    def load(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    def load(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         return (load_split(shared.value[number], staging) for batch in batches for number in batch["id"].to_pylist())
 
     return run.cache(run.spark.range(0, len(splits), 1, len(splits)).mapInArrow(load, TALLY_DDL))

@@ -119,7 +119,8 @@ def test_every_article_gets_one_vector(loaded, copy_of, scattered):
 def test_names_take_the_aliases_that_mostly_mean_them(spark, rows):
     names = spark.sql("SELECT 'Spurs FC' name")
     aliases = spark.sql(
-        "SELECT * FROM VALUES ('Spurs FC', 'Spurs F.C.', 0), ('Lilywhites', 'Spurs F.C.', 5), ('the club', 'Spurs F.C.', 9), "
+        "SELECT * FROM VALUES ('Spurs FC', 'Spurs F.C.', 0), ('Lilywhites', 'Spurs F.C.', 5), "
+        "('the club', 'Spurs F.C.', 9), "
         "('London', 'Spurs F.C.', 1), ('London', 'London', 99) t(alias, title, links)"
     )
     assert rows(wikified(names, aliases), "alias") == [("Lilywhites",), ("Spurs FC",)]

@@ -113,10 +113,15 @@ def test_real_exports_load(shared, name):
     assert all(row["reason"] is None and row["title"] for row in found)
 
 
-@pytest.mark.parametrize("name", ["spreadsheet_export.csv", "spreadsheet.xlsx"])
-def test_real_exports_with_no_header_say_so(shared, name):
+def test_a_real_export_with_no_header_says_so(shared):
     with pytest.raises(SakiyomiError, match="no header row"):
-        staged(shared / "news" / "formats" / name)
+        staged(shared / "news" / "formats" / "spreadsheet_export.csv")
+
+
+def test_a_real_workbook_is_read_below_its_title(shared):
+    found = staged(shared / "news" / "formats" / "spreadsheet.xlsx")
+    assert found[0]["title"].startswith("The Movement for Palestine")
+    assert "12 hours ago" in found[0]["record"]
 
 
 def test_every_usual_spelling_of_a_date_is_read():

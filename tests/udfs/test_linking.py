@@ -50,6 +50,7 @@ def linked(text, subject=None, later=None):
         ("Juventus will sell Danilo to Arsenal", "Danilo (b. 1991)", ["Juventus", "Arsenal"]),
         ("Danilo may leave Real Betis", "Danilo (b. 2001)", ["Real Betis"]),
         ("Real Madrid will loan Odegaard", "Martin Ødegaard", ["Real Madrid"]),
+        ("Ben White watched the Juventus Seahawks", "Ben White", [None]),
         ("arsenal sign ben white", "Ben White", ["Arsenal"]),
     ],
 )
@@ -58,7 +59,8 @@ def test_names_are_found(text, subject, objects):
 
 
 @pytest.mark.parametrize(
-    "text", [None, "", "Inter want a young striker", "Arsenal want Danilo", "Real Madrid hire Henrik Odegaard"]
+    "text",
+    [None, "", "Inter want a young striker", "Arsenal want Danilo", "Juventus hire Henrik Odegaard. Odegaard is glad."],
 )
 def test_nobody_is_invented(text):
     assert linked(text) == []
@@ -76,11 +78,18 @@ def test_a_given_subject_is_the_only_one():
 
 
 def test_a_name_from_a_later_fact_changes_links_only_from_that_day():
-    claims = linked("Ben White visits Arsenal Tula", later="Arsenal Tula")
+    claims = linked("Ben White visits Arsenal Women", later="Arsenal Women")
     assert [(claim["object"], claim["known_from"], claim["known_until"]) for claim in claims] == [
         ("Arsenal", DAY, date(2021, 1, 1)),
-        ("Arsenal Tula", date(2021, 1, 1), None),
+        ("Arsenal Women", date(2021, 1, 1), None),
     ]
+
+
+@pytest.mark.parametrize("later", ["Tula", "Arsenal Tula", "White", "Ben White Arsenal"])
+def test_a_later_name_changes_nothing_before_its_day(later):
+    text = "Ben White Arsenal Tula Odegaard"
+    before = [claim for claim in linked(text, later=later) if claim["known_from"] == DAY]
+    assert [{**claim, "known_until": None} for claim in before] == linked(text)
 
 
 def test_phrases_equal_a_plain_search():

@@ -186,7 +186,7 @@ def test_random_stories_are_declined():
 
 
 def test_topics_are_told_apart_and_the_soonest_comes_first():
-    summer, winter = np.arange(900, SIZE, 1461), np.arange(200, SIZE, 1461)
+    summer, winter = np.arange(1110, SIZE, 1461), np.arange(200, SIZE, 1461)
     result = answer([*summer, *winter], size=30, words=["summer games"] * 5 + ["winter games"] * 5)
     assert near(result, 7505)
     assert result["refined_query"] == "q winter"
@@ -194,9 +194,9 @@ def test_topics_are_told_apart_and_the_soonest_comes_first():
 
 
 def test_a_rhythm_hidden_by_another_topic_is_found():
-    films, wars = np.arange(300, SIZE, 730), np.random.default_rng(2).integers(0, SIZE, 100)
+    films, wars = np.arange(300, SIZE, 730), np.random.default_rng(2).integers(0, SIZE, 20)
     result = answer(
-        [*films, *wars], size=[25] * 10 + [18] * 100, words=["star"] * 10 + [f"war{n}" for n in wars], spread=4
+        [*films, *wars], size=[30] * 10 + [130] * 20, words=["star"] * 10 + [f"war{n}" for n in wars], spread=4
     )
     assert near(result, 7600, 10)
     assert result["refined_query"] == "q star"

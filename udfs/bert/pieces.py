@@ -22,7 +22,7 @@ class Pieces:
         self._room = max_tokens - 2
         self._first, self._last = tokenizer.encode("").ids
         self._mask = "[MASK]" if tokenizer.token_to_id("[MASK]") is not None else "<mask>"
-        self.entity_id: int = tokenizer.token_to_id(self._mask)
+        self.entity_id = tokenizer.token_to_id(self._mask)
         self._cache: dict[str, tuple[int, ...]] = {"": ()}
 
     def encode(self, sentences: pa.Array) -> Ragged:
@@ -46,7 +46,7 @@ class Pieces:
         """Add the two special tokens, cutting a long sentence to the window around its first entity."""
         lengths = pieces.lengths
         starts = pieces.offsets[:-1].copy()
-        for row in np.flatnonzero(lengths > self._room):
+        for row in np.flatnonzero(lengths > self._room).tolist():
             entity = np.argmax(pieces[row] == self.entity_id)
             starts[row] += np.clip(entity - self._room // 2, 0, lengths[row] - self._room)
         kept = np.minimum(lengths, self._room)

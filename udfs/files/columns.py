@@ -88,6 +88,7 @@ POLARITIES = Layout(
     required=[["entity"], ["polarity"]],
     choices={"polarity": ["bad", "good", "neutral"]},
 )
+OUTLET_NAMES = Layout({"spelling": "alias from", "outlet": "name to"}, required=[["spelling"], ["outlet"]])
 ENTITIES = Layout(
     {"name": "entity canonical canonicalname", "type": "entitytype kind", "alias": "aliases spelling synonym"},
     required=[["name"], ["type"]],

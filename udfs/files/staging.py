@@ -70,7 +70,7 @@ def _staged(
         unread = pc.and_(pc.coalesce(day_first, month_first).is_null(), fields[layout.date].is_valid())
         reason = pc.coalesce(reason, pc.if_else(unread, "unreadable date", _NO_TEXT))
     record: list[str | None] = [None] * size
-    for row in np.flatnonzero(reason.is_valid()):
+    for row in np.flatnonzero(reason.is_valid()).tolist():
         values = {header: column[row].as_py() for header, column in columns.items()}
         record[row] = (raws[row].text if raws else None) or json.dumps(values, ensure_ascii=False)
     staged = {

@@ -47,6 +47,9 @@ class Gazetteer:
         self.phrases = Phrases(phrases)
         self.meanings = [meanings.get(words, ()) for words in phrases]
         self.bearers = [bearers.get(words, ()) for words in phrases]
+        self.first_known = [
+            min(it.known_from for it in (*a, *b)) for a, b in zip(self.meanings, self.bearers, strict=True)
+        ]
         self.common = common_words() - {word for words in phrase_words(preset.proper_words) for word in words}
         self.is_common = np.array([all(map(self.is_common_word, words)) for words in phrases], bool)
         self._number = {words: number for number, words in enumerate(phrases)}

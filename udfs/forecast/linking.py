@@ -35,7 +35,7 @@ _MARKS = {NOTHING: "", DOT: "", STOP: " ."}
 def link_batch(batch: pa.RecordBatch, gazetteer: Gazetteer) -> pa.RecordBatch:
     """From `text`, `subject` and `published_at` to claims. The batch's other columns are carried along."""
     tokens = Tokens.split(batch["text"])
-    matches = _matches(tokens, gazetteer)
+    matches = possible_matches(tokens, gazetteer)
     edges = np.searchsorted(matches[:, 0], tokens.texts.offsets).tolist()
     reader = _Reader(tokens, gazetteer)
     given = batch["subject"].to_pylist()
@@ -51,32 +51,30 @@ def link_batch(batch: pa.RecordBatch, gazetteer: Gazetteer) -> pa.RecordBatch:
     return pa.RecordBatch.from_arrays([*carried.columns, *linked], [*carried.schema.names, *_SCHEMA.names[1:]])
 
 
-def _matches(tokens: Tokens, gazetteer: Gazetteer) -> np.ndarray:
+def possible_matches(tokens: Tokens, gazetteer: Gazetteer) -> np.ndarray:
     """Every match that could be a name, as the fields of Match."""
     spelt, offsets = tokens.texts.values, tokens.texts.offsets
     found = gazetteer.phrases.find(tokens.texts, tokens.word.to_arrow(), tokens.after > DOT)
     if not len(found):
-        return np.empty((0, 5), np.int64)
+        return np.empty((0, 6), np.int64)
     capitals = np.concatenate([[0], np.cumsum(tokens.capital[spelt], dtype=np.int32)])
     start, stop, phrase = found.T
-    row = np.searchsorted(offsets, start, "right") - 1
+    row = np.asarray(np.searchsorted(offsets, start, "right")) - 1
     caseless = capitals[offsets[row + 1]] == capitals[offsets[row]]
     common, single = gazetteer.is_common[phrase], stop - start == 1
     possible = ~common | tokens.capital[spelt[stop - 1]] | (caseless & ~single)
     found, row, common, single = found[possible], row[possible], common[possible], single[possible]
-    start, stop, phrase = found.T
+    start, stop = found[:, 0], found[:, 1]
 
     before, after = spelt[start - 1], spelt[np.minimum(stop, len(spelt) - 1)]
     opens_sentence = (start == offsets[row]) | (tokens.after[before] == STOP)
     follows = ~opens_sentence & (tokens.after[before] <= DOT) & tokens.capital[before]
     precedes = (stop < offsets[row + 1]) & (tokens.after[spelt[stop - 1]] <= DOT) & tokens.capital[after]
-    is_alias = np.array([bool(gazetteer.meanings[number]) for number in phrase.tolist()], bool)
-    ends_alias = np.isin(start, stop[is_alias & ~single]) | np.isin(start, stop[is_alias & ~common])
-    starts_alias = np.isin(stop, start[is_alias])
     unusual = ~tokens.word.is_in(list(gazetteer.common)).to_numpy()
-    joined = (follows & unusual[before] & ~ends_alias) | (precedes & unusual[after] & ~starts_alias)
+    joined = follows & unusual[before]
+    extended = precedes & unusual[after]
     doubtful = common & single & (opens_sentence | follows | precedes)
-    return np.column_stack([found, doubtful, joined])
+    return np.column_stack([found, doubtful, joined, extended])
 
 
 class _Reader:
@@ -98,7 +96,8 @@ class _Reader:
         gazetteer = self._gazetteer
         called = gazetteer.subjects_called(given_words)
         meant = [*called, *(meaning for match in matches for meaning in gazetteer.meanings[match.phrase])]
-        days = [day, *sorted({meaning.known_from for meaning in meant if meaning.known_from > day})]
+        changes = {*(it.known_from for it in meant), *(gazetteer.first_known[match.phrase] for match in matches)}
+        days = [day, *sorted(change for change in changes if change > day)]
 
         def claims_by(known_by: int) -> list[tuple]:
             mentions = resolve(matches, gazetteer, day, known_by)
@@ -119,10 +118,12 @@ class _Reader:
     ) -> Iterator[tuple[Any, ...]]:
         subjects: dict[str, list[Mention]] = {only: []} if only else {}
         objects: dict[str | None, list[Mention]] = {}
+        # Where companies buy companies, each name can be either side.
+        is_either = self._gazetteer.preset.subject_type == self._gazetteer.preset.object_type
         for mention in mentions:
-            if not mention.is_subject:
+            if is_either or not mention.is_subject:
                 objects.setdefault(mention.name, []).append(mention)
-            elif not only or mention.name == only:
+            if (is_either or mention.is_subject) and only in (None, mention.name):
                 subjects.setdefault(mention.name, []).append(mention)
         named = len(objects)
         if not objects or len(subjects) * named > _MAX_PAIRS:
@@ -130,10 +131,9 @@ class _Reader:
         for subject, where in subjects.items():
             current = self._gazetteer.object_on(subject, day)
             words = self._words(where) or given
-            for object_, there in objects.items():
-                roles = {current: "CURRENT", object_: "OBJECT", subject: "SUBJECT"}
-                if object_ == current:
-                    roles[current] = "CURRENT"
+            others = {name: there for name, there in objects.items() if name != subject} or {None: []}
+            for object_, there in others.items():
+                roles = {object_: "OBJECT", current: "CURRENT", subject: "SUBJECT"}
                 context = self._context(row, mentions, _closest(where, there), roles)
                 yield subject, object_, words, self._words(there), context, named
 
@@ -162,5 +162,5 @@ def _closest(subject: list[Mention], object_: list[Mention]) -> list[Mention]:
     """The mention of each that lies nearest the other."""
     if not (subject and object_):
         return (subject or object_)[:_CONTEXT_MENTIONS]
-    neighbours = (pair for pair in pairwise(sorted(subject + object_)) if pair[0].is_subject != pair[1].is_subject)
+    neighbours = (pair for pair in pairwise(sorted(subject + object_)) if pair[0].name != pair[1].name)
     return list(min(neighbours, key=lambda pair: pair[1].start - pair[0].stop))

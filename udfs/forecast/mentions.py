@@ -7,13 +7,17 @@ from .gazetteer import Gazetteer, Meaning
 
 
 class Match(NamedTuple):
-    """`doubtful`: a common word whose capital proves nothing. `joined`: it runs on from or into an unknown name."""
+    """`doubtful`: a common word whose capital proves nothing.
+
+    `joined`: an unknown name runs into it, as in Pep Guardiola. `extended`: it runs into one, as in Miami Dolphins.
+    """
 
     start: int
     stop: int
     phrase: int
     doubtful: bool
     joined: bool
+    extended: bool
 
 
 class Mention(NamedTuple):
@@ -26,6 +30,8 @@ class Mention(NamedTuple):
 def resolve(matches: Sequence[Match], gazetteer: Gazetteer, day: int, known_by: int) -> list[Mention]:
     """The mentions in an article of `day`, given only the names known by `known_by`."""
     chosen = _longest_known(matches, gazetteer, known_by)
+    # Once a surname has followed an unknown first name, it is that person's throughout.
+    strangers = {match.phrase for match, _, _ in chosen if match.joined}
     full_names = {
         meaning.name
         for match, meanings, _ in chosen
@@ -41,6 +47,7 @@ def resolve(matches: Sequence[Match], gazetteer: Gazetteer, day: int, known_by: 
             meaning = _among(meanings, named, objects, gazetteer, day)
         else:
             introduced = [bearer for bearer in bearers if bearer.name in full_names and bearer.name in named]
+            match = match._replace(joined=match.joined or (match.phrase in strangers and not introduced))
             meaning = _short(match, meanings, bearers, introduced, named, objects, gazetteer, day)
         decided[match] = meaning
         if meaning:
@@ -71,7 +78,17 @@ def _longest_known(
             if meanings or bearers:
                 chosen.append((match, meanings, bearers))
                 covered = match.stop
-    return chosen
+    # A neighbour that is itself a name is no sign of an unknown one.
+    starts, stops = (
+        {match.start for match, meant, _ in chosen if meant},
+        {match.stop for match, meant, _ in chosen if meant},
+    )
+    return [
+        (at._replace(joined=at.joined and at.start not in stops, extended=at.extended and at.stop not in starts), m, b)
+        if at.joined or at.extended
+        else (at, m, b)
+        for at, m, b in chosen
+    ]
 
 
 def _among(
@@ -105,8 +122,8 @@ def _short(
     if match.doubtful:
         return next((meaning for meaning in meanings if meaning.name in named), None)
     if any(not meaning.is_subject for meaning in meanings):
-        return _among(meanings, named, objects, gazetteer, day)
-    if match.joined:
+        return None if match.extended else _among(meanings, named, objects, gazetteer, day)
+    if match.joined or match.extended:
         return None
     # With no full name to go by, a surname needs its bearer's club beside it.
     at_named = {it.name: it for it in (*bearers, *meanings) if gazetteer.object_on(it.name, day) in objects}

@@ -67,7 +67,8 @@ _EXPRESSION = re.compile(
 # Cheap, and true of every sentence that holds an expression.
 _MAY_HOLD = rf"{_MONTH}|day|\d{{4}}|(?i:tomorrow|(?:next|this|coming) \w|week|month|year|decade|{'|'.join(_SEASONS)})"
 _AHEAD = (
-    r"will|would|hopes?|won['’]t|\w+['’]ll|shall|(?:is|are|am|be) (?:due|set|to|going to)|due|scheduled|slated|expect\w*|plan(?:s|ned)?|"
+    r"will|would|hopes?|won['’]t|\w+['’]ll|shall|(?:is|are|am|be) (?:due|set|to|going to)|due|"
+    r"scheduled|slated|expect\w*|plan(?:s|ned)?|"
     r"upcoming|until|by|deadline|effective|payable|expires?|begins?|starts?|opens?|resumes?|takes? effect|could|may|"
     r"set for|postponed|ahead of|to (?:be|begin|start|meet|open|take|vote|visit|hold|return|leave)"
 )

@@ -47,7 +47,7 @@ def parse_queries(texts: Sequence[str]) -> list[Query]:
     ]
 
 
-def _parsed(text: str, parts: list[tuple[str, str, str, Phrase]]) -> Query:
+def _parsed(text: str, parts: list[tuple]) -> Query:
     if text.count('"') % 2:
         raise SakiyomiError(f"the query {text} has a quote that never closes.")
     required: list[list[Phrase]] = []

@@ -135,7 +135,8 @@ def _predicted(cycles: np.ndarray, peaks: np.ndarray, period: float, upcoming: i
 def bursts(rate: np.ndarray, most: int = 12) -> list[Occurrence]:
     """The largest stories of a series that has no rhythm."""
     smooth = Series(rate, np.ones(len(rate), bool)).smooth(4)
-    left, found = smooth.copy(), []
+    left = smooth.copy()
+    found: list[Occurrence] = []
     while len(found) < most and left.max() > max(3 * smooth.mean(), smooth.max() / 20):
         occurrence = _extent(rate * (left > 0), left, int(left.argmax()), 180)
         found.append(occurrence)

@@ -27,6 +27,9 @@ def inflections(word: str) -> set[str]:
         return {word}
     if word.endswith("ies"):
         return {word, word[:-3] + "y"}
+    if word.endswith("ing") and len(word) > 6:
+        # gambling, gamblers: what is said of those who do it is said of the habit.
+        return {word, word + "s", word[:-3] + "ers"}
     if word.endswith("is"):
         return {word, word[:-2] + "es"}
     if word.endswith(("ss", "us", "x", "ch", "sh")):
@@ -107,7 +110,7 @@ def masked_leads(titles: Iterable[str], leads: pa.Array) -> list[str | None]:
     """Each lead's defining sentence, with its subject masked."""
     owners, sentences = split_sentences(leads)
     firsts = np.searchsorted(owners, np.arange(len(leads) + 1))
-    results = []
+    results: list[str | None] = []
     for row, title in enumerate(titles):
         opening = sentences[firsts[row] : min(firsts[row + 1], firsts[row] + _LEAD_SENTENCES)].to_pylist()
         usable = [text for text in opening if _DEFINES.search(text) and not _HATNOTE.search(text)]
@@ -117,5 +120,5 @@ def masked_leads(titles: Iterable[str], leads: pa.Array) -> list[str | None]:
             results.append(_OTHER_NAMES.sub("", name.sub(ENTITY, named)))
         else:
             verb = _DEFINES.search(usable[0]) if usable else None
-            results.append(verb and f"{ENTITY} {usable[0][verb.start() :]}")
+            results.append(f"{ENTITY} {usable[0][verb.start() :]}" if verb else None)
     return results

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 from scipy import sparse
@@ -22,7 +23,7 @@ def _features(masked: str) -> list[str]:
     left, right = ["^", "^", *words[:at]], [*words[at + 1 :], "$", "$"]
     near = [*("<" + word for word in left[-_NEAR:]), *(">" + word for word in right[:_NEAR])]
     beside = ["L " + left[-1], "LL " + " ".join(left[-2:]), "R " + right[0], "RR " + " ".join(right[:2])]
-    return list({*words, *map(" ".join, zip(words, words[1:], strict=False)), *near, *beside})
+    return list({*words, *map(" ".join, pairwise(words)), *near, *beside})
 
 
 def hashed(masked: Sequence[str]) -> sparse.csr_matrix:

@@ -1,6 +1,6 @@
 """`paper-confidence`: L-BFGS on the driver, over gradients that the executors compute and sum."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 import pandas as pd
@@ -47,7 +47,7 @@ def fit_confidence(folds: Folds, settings: Paper) -> dict[str, np.ndarray]:
 
 
 def _summed_gradient(blocks: DataFrame, weights: np.ndarray, terms: int, gamma: float) -> np.ndarray:
-    def add(frames: Iterator[pd.DataFrame]) -> Iterator[pd.DataFrame]:
+    def add(frames: Iterable[pd.DataFrame]) -> Iterator[pd.DataFrame]:
         total = np.zeros((len(weights) + 1, weights.shape[1]))
         for frame in frames:
             for block in frame["block"]:

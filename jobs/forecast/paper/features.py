@@ -1,6 +1,6 @@
 """The training rows' features, for any number of folds at once."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 
 import numpy as np
@@ -89,7 +89,7 @@ class Folds:
 def summed(rows: DataFrame, of_batch: Callable[[pa.RecordBatch], np.ndarray]) -> np.ndarray:
     """The flattened sum of an array over every batch, added up within each task first."""
 
-    def add(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    def add(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         total = sum(of_batch(batch) for batch in batches if batch.num_rows)
         if isinstance(total, np.ndarray):
             yield pa.RecordBatch.from_pydict({"total": [total.tobytes()]})

@@ -8,7 +8,6 @@ import pyarrow as pa
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from ....conf.errors import SakiyomiError
 from ....conf.presets import Snapshot
 from ....conf.settings import Paper
 from ....udfs.forecast.paper import row_scores
@@ -16,17 +15,13 @@ from ...frames import digest, map_batches
 from ...models import stored_or_trained
 from ...progress import say
 from ...run import Run
-from ..corpus import CASE, Corpus
+from ..corpus import CASE, Corpus, NothingToLearnError
 from .confidence import fit_confidence
 from .features import Folds, Training, article_blocks, article_features
 from .logistic import fit_logistic
 from .rows import labelled_rows, object_scores, paper_rows, training_reports
 
 PAPER_MODELS = ("paper-text", "paper-features", "paper-confidence")
-
-
-class NothingToLearnError(SakiyomiError):
-    """The closed windows hold no example to train on."""
 
 
 def threshold_of(name: str, settings: Paper) -> float:
