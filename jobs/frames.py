@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import pyarrow as pa
-from pyspark.sql import Column, DataFrame, SparkSession
+from pyspark.sql import Column, DataFrame, GroupedData, SparkSession
 from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import to_arrow_schema
 
@@ -59,3 +59,13 @@ def to_arrow(rows: DataFrame) -> pa.Table:
 
 def map_batches(rows: DataFrame, function: Callable[[pa.RecordBatch], pa.RecordBatch], ddl: str) -> DataFrame:
     return rows.mapInArrow(lambda batches: (function(batch) for batch in batches if batch.num_rows), ddl)
+
+
+def map_groups(groups: GroupedData, function: Callable[[Any, Any], Any], ddl: str) -> DataFrame:
+    """`applyInPandas` for a function of the key and the rows. Spark 3.5 cannot return pandas 3's chunked strings."""
+
+    def plain(key: tuple, rows: Any) -> Any:
+        result = function(key, rows)
+        return result.astype(dict.fromkeys(result.select_dtypes("string").columns, object))
+
+    return groups.applyInPandas(plain, ddl)

@@ -5,6 +5,8 @@ import time
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from py4j.protocol import Py4JJavaError
+from pyspark.errors import IllegalArgumentException
 from pyspark.sql import SparkSession
 
 from ..conf.errors import SakiyomiError
@@ -27,7 +29,11 @@ class Location:
         jvm: Any = spark.sparkContext._jvm
         # Python's working folder can differ from the JVM's.
         given = jvm.org.apache.hadoop.fs.Path(text if ":/" in text else os.path.abspath(text))  # type: ignore[union-attr]
-        self._files = given.getFileSystem(_configuration(spark))
+        try:
+            self._files = given.getFileSystem(_configuration(spark))
+        except Py4JJavaError as error:
+            advice = " Write it as s3a://." if text.startswith("s3:") else ""
+            raise SakiyomiError(f"Spark cannot open {text}: {error.java_exception.getMessage()}.{advice}") from None
         self._path = self._files.makeQualified(given)
         self.uri: str = self._path.toString()
 
@@ -70,7 +76,11 @@ class Location:
 
     def files(self) -> Iterator[File]:
         """What the path or glob names, with folders opened. A Delta table counts as one file."""
-        found = [self._files.getFileStatus(self._path)] if self.exists() else self._files.globStatus(self._path)
+        try:
+            found = [self._files.getFileStatus(self._path)] if self.exists() else self._files.globStatus(self._path)
+        except (Py4JJavaError, IllegalArgumentException) as error:
+            cause = error.java_exception.getMessage() if isinstance(error, Py4JJavaError) else error
+            raise SakiyomiError(f"cannot list {self.uri}: {str(cause).splitlines()[0]}") from None
         for status in found or []:
             yield from self._within(status)
 

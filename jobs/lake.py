@@ -47,6 +47,8 @@ class Lake:
         self.path = self.root.uri.removeprefix("file:")
         self._is_local = self.root.uri.startswith("file:")
         self._writer = threading.local()
+        if set(self.path) & set("*?[]{}\\`"):
+            raise SakiyomiError(f"Spark would read the lake's path {self.path} as a pattern. Name another with --lake.")
         if self._is_local and Path(self.path).is_file():
             raise SakiyomiError(f"the lake {self.path} is a file. Name a folder with --lake.")
         if self.exists() and (found := json.loads(self.root.read(_MARKER))["format"]) > FORMAT_VERSION:
@@ -119,6 +121,8 @@ class Lake:
     def transaction(self, *tables: Table) -> Iterator[None]:
         """Change several tables as one. Until it ends, other jobs read the old versions; if it fails, they return."""
         with self.writing():
+            for table in tables:
+                self._refuse_foreign_folder(table)
             self.root.write(_PENDING, json.dumps({table.name: self.version(table) for table in tables}))
             try:
                 yield
@@ -128,6 +132,14 @@ class Lake:
                     self._roll_back()
                 raise
             (self.root / _PENDING).delete()
+
+    def _refuse_foreign_folder(self, table: Table) -> None:
+        folder = self.root / table.name
+        if folder.exists() and not folder.exists("_delta_log"):
+            if any(not file.uri.rpartition("/")[2].startswith("part-") for file in folder.files()):
+                raise SakiyomiError(
+                    f"{self.path}/{table.name} holds files that are not the lake's. Name another --lake."
+                )
 
     def _pending(self) -> dict[str, int | None]:
         try:
@@ -186,7 +198,7 @@ class Lake:
             return self.overwrite(table, rows)
 
         def convert() -> None:
-            self.spark.sql(f"CONVERT TO DELTA parquet.`{folder.uri.replace('`', '``')}` NO STATISTICS")
+            self.spark.sql(f"CONVERT TO DELTA parquet.`{folder.uri}` NO STATISTICS")
             folder.move_to(self.root / table.name)
 
         return self._commit(table, convert)
@@ -196,6 +208,7 @@ class Lake:
 
     def _commit(self, table: Table, write: Callable[[], None]) -> int:
         with self.writing():
+            self._refuse_foreign_folder(table)
             if not self.exists():
                 self.root.write(_MARKER, json.dumps({"format": FORMAT_VERSION}))
             for attempt in range(1, _ATTEMPTS + 1):

@@ -43,9 +43,12 @@ class Corpus:
         self.preset = load_preset(settings.forecast.preset)
         self.articles = run.read(ARTICLES)
         facts = run.read(FACTS).where(F.col("predicate") == self.preset.predicate)
+        # A move that was recorded before its day does not show that the facts are complete until then.
+        is_past = F.unix_date("valid_from").cast("long") * 86400 <= F.unix_seconds("ingested_at")
         # Both lists have at most one entry for each day of the calendar.
-        self._fact_days = sorted(row[0] for row in facts.select("valid_from").distinct().collect())
-        if not self._fact_days:
+        days = facts.groupBy("valid_from").agg(F.max(is_past)).collect()
+        self._fact_days = sorted(day for day, was_past in days if was_past)
+        if not days:
             raise SakiyomiError(
                 f"no fact has the predicate {self.preset.predicate}, which the preset {self.preset.name} forecasts. "
                 "Ingest some, or choose another with --set forecast.preset=NAME."

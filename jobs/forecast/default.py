@@ -12,7 +12,7 @@ from ...schemas.forecast import OUTLETS
 from ...schemas.inputs import OUTLET_NAMES
 from ...udfs.arrays import pack, unpack
 from ...udfs.forecast.default import Recipe, predict, train
-from ..frames import digest, literal_frame, uniform
+from ..frames import digest, literal_frame, map_groups, uniform
 from ..models import stored_or_trained
 from ..progress import say
 from .corpus import CASE, Corpus, NothingToLearnError, object_on
@@ -66,7 +66,7 @@ def default_model(corpus: Corpus, windows: Sequence[Snapshot]) -> dict[str, Any]
     def trained() -> dict[str, Any]:
         say("Training default")
         one_task = rows.groupBy(F.lit("all").alias("group"))
-        packed = one_task.applyInPandas(lambda claims: pd.DataFrame([[pack(train(claims, recipe))]]), "model binary")
+        packed = map_groups(one_task, lambda _, claims: pd.DataFrame([[pack(train(claims, recipe))]]), "model binary")
         return unpack(packed.collect()[0].model)
 
     return stored_or_trained(corpus.run, "forecast default", {"version": _MODEL_VERSION, **vars(recipe)}, data, trained)
@@ -76,8 +76,9 @@ def default_candidates(corpus: Corpus, model: dict[str, Any], claims: DataFrame)
     recipe, shared, evidence = _recipe(corpus), corpus.run.broadcast(model), corpus.settings.forecast.evidence
     groups = claims.count() // _CLAIMS_PER_GROUP + 1
     grouped = _described(corpus, claims).groupBy(F.pmod(F.xxhash64("subject"), F.lit(groups)).alias("group"))
-    options = grouped.applyInPandas(
-        lambda rows: predict(rows, shared.value, recipe, evidence),
+    options = map_groups(
+        grouped,
+        lambda _, rows: predict(rows, shared.value, recipe, evidence),
         "as_of int, window_close int, subject string, object string, stays boolean, score double, "
         "evidence array<string>",
     )

@@ -14,6 +14,7 @@ from ...conf.presets import Snapshot
 from ...conf.settings import DEFAULTS, Settings
 from ...udfs.forecast.reading import cue_pattern
 from ...udfs.forecast.scoring import figures
+from ..frames import map_groups
 from ..lake import Lake
 from ..progress import say
 from ..run import Run, running
@@ -114,7 +115,7 @@ def _figures(judged: DataFrame, seed: int) -> dict[str, dict[str, float | None]]
 
     grouped = judged.withColumn("part", F.explode(F.array_compact(parts))).groupBy("model", "part")
     measured: dict[str, dict[str, float | None]] = defaultdict(dict)
-    for model, name, value in grouped.applyInPandas(measure, "model string, name string, value double").collect():
+    for model, name, value in map_groups(grouped, measure, "model string, name string, value double").collect():
         measured[model][name] = value
     if not measured:
         raise SakiyomiError("no case has enough articles to be scored. Lower --set forecast.min_articles.")

@@ -78,7 +78,10 @@ def ingest_entities(
     """Add aliases. A row with no alias declares the name itself."""
 
     def values() -> dict[str, Column]:
-        return {"alias": F.coalesce("alias", "name"), "type": F.lower("type")}
+        # JSON and Parquet files often list a name's aliases in one row.
+        listed = F.array_compact(F.from_json(F.when(F.col("alias").startswith("["), F.col("alias")), "array<string>"))
+        single = F.array(F.when(listed.isNull(), F.coalesce("alias", "name")).otherwise(F.col("name")))
+        return {"alias": F.explode(F.when(F.size(listed) > 0, listed).otherwise(single)), "type": F.lower("type")}
 
     return _ingest(lake, ENTITIES, replace(layouts.ENTITIES, chosen=columns or {}), values, paths, encoding, None)
 
@@ -114,7 +117,9 @@ def _ingest(
         latest = F.lit(str(datetime.now(UTC).date() + timedelta(days_ahead))).cast("date")
         reason = F.coalesce("reason", F.when(F.col("day") > latest, "dated in the future"))
         rows = staged.rows.withColumn("reason", reason)
-        usable = rows.where(F.col("reason").isNull()).withColumns(values())
+        usable = rows.where(F.col("reason").isNull())
+        for name, value in values().items():
+            usable = usable.withColumn(name, value)
         usable = usable.withColumn(layout.date, F.col("day")) if layout.date else usable
         given = F.coalesce("record", F.to_json(F.struct(*layout.usual_names, "extra")))
         unusable = rows.where(F.col("reason").isNotNull()).select("file", "position", "reason", given.alias("record"))

@@ -92,8 +92,10 @@ def _read_typed(run: Run, number: int, name: str, files: list[File], layout: Lay
     columns = dict(_flat_columns(rows.schema, None, ""))
     if complaint := layout.complaint(list(columns), name):
         raise complaint
-    flat = rows.select(F.monotonically_increasing_id() + 1, *(column.alias(n) for n, column in columns.items()))
-    stage_one = partial(stage_typed, number=number, layout=layout, source=name)
+    flat = rows.select(
+        F.monotonically_increasing_id() + 1, *(column.alias(f"c{n}") for n, column in enumerate(columns.values()))
+    )
+    stage_one = partial(stage_typed, headers=list(columns), number=number, layout=layout, source=name)
     return flat.mapInArrow(lambda batches: map(stage_one, batches), staged_ddl(layout))
 
 
@@ -102,7 +104,7 @@ def _flat_columns(struct: T.StructType, parent: Column | None, prefix: str) -> I
         column = F.col(f"`{field.name.replace('`', '``')}`") if parent is None else parent[field.name]
         name = prefix + field.name
         if isinstance(field.dataType, T.StructType):
-            yield from _flat_columns(field.dataType, column, name + ":")
+            yield from _flat_columns(field.dataType, column, name + ".")
         elif isinstance(field.dataType, T.ArrayType | T.MapType):
             yield name, F.to_json(column)
         else:

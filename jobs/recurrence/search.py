@@ -14,7 +14,7 @@ from ...schemas.table import Table
 from ...udfs.recurrence.queries import parse_queries
 from ...udfs.recurrence.scanning import SCANNED_DDL, Answerer, Search
 from ...udfs.words import bounded
-from ..frames import spread, to_arrow
+from ..frames import map_groups, spread, to_arrow
 from ..progress import say
 from ..run import Run
 
@@ -64,8 +64,8 @@ def answers(
     every = run.spark.range(0, len(texts), 1, 1).select(F.col("id").cast("int").alias("query"))
     rows = scanned.where("query >= 0").drop("count").unionByName(every, allowMissingColumns=True)
     grouped = rows.repartition(run.spark.sparkContext.defaultParallelism, "query").groupBy("query")
-    answered = grouped.applyInPandas(
-        lambda group: answerer.value.answer(group), "query string, as_of int, model string, answer string"
+    answered = map_groups(
+        grouped, lambda _, group: answerer.value.answer(group), "query string, as_of int, model string, answer string"
     )
     lists = "".join(f", {table.name} array<struct<{_fields(table)}>>" for table in (OCCURRENCES, RHYTHMS, LIKELIHOODS))
     parsed = answered.withColumn("answer", F.from_json("answer", _fields(RECURRENCES) + lists, {"mode": "FAILFAST"}))

@@ -8,7 +8,7 @@ from pyspark.sql import functions as F
 from ...conf.settings import Surprises, Tfidf
 from ...schemas.wikipedia import WIKI_LINKS, WIKI_SECTIONS
 from ...udfs.surprises.classes import EFFECTS, KINDS
-from ..frames import map_batches, to_arrow
+from ..frames import map_batches, map_groups, to_arrow
 from ..progress import say
 from ..run import Run
 from ..tfidf.steps import count_terms, vectors_of, vocabulary_of
@@ -100,4 +100,4 @@ def _ranked(run: Run, findings: DataFrame) -> DataFrame:
     terms, columns = len(df), findings.drop("text").dtypes
     grouped = texts.join(vectors, "id").drop("id", "text").groupBy("entity")
     ddl = ", ".join(f"{name} {kind}" for name, kind in columns) + ", repeats int"
-    return grouped.applyInPandas(lambda rows: ranked(rows, terms), ddl)
+    return map_groups(grouped, lambda _, rows: ranked(rows, terms), ddl)

@@ -33,6 +33,7 @@ def ingest_wikipedia(
     with running(lake, "ingest wikipedia", paths=paths, replace=replace, wikipedia=settings.wikipedia) as run:
         dumps = inspect(list_files(run.spark, paths), worker_storage(run.spark), allow_truncated)
         counts = Counter({"read": 0, "kept": 0, "skipped": 0, "rejected": 0})
+        staging = lake.root / "_staging"
         with lake.writing():
             loaded = run.read(WIKI_DUMPS).collect() if run.has(WIKI_DUMPS) and not replace else []
             _refuse_other_wikis(dumps, [row.wiki for row in loaded])
@@ -41,7 +42,12 @@ def ingest_wikipedia(
             new = [dump for dump in dumps if dump.fingerprint not in known]
             # A replacement is all or nothing.
             for group in in_commits(new, float("inf") if replace else settings.wikipedia.commit_mb * 2**20):
-                _load(run, group, settings, counts, replace)
+                # A killed load may have left the folder behind.
+                staging.delete()
+                try:
+                    _load(run, group, staging, settings, counts, replace)
+                finally:
+                    staging.delete()
         run.counts |= counts
     return run
 
@@ -56,10 +62,9 @@ def _refuse_other_wikis(dumps: Sequence[Dump], held: Sequence[str]) -> None:
             )
 
 
-def _load(run: Run, dumps: Sequence[Dump], settings: Settings, counts: Counter[str], replace: bool) -> None:
-    folder = run.lake.root / "_staging"
-    folder.delete()
-    run.cleanup.callback(folder.delete)
+def _load(
+    run: Run, dumps: Sequence[Dump], folder: Location, settings: Settings, counts: Counter[str], replace: bool
+) -> None:
     tallies = _parse(run, dumps, folder, settings)
     outcomes = {row[0]: row[1] for row in tallies.groupBy("outcome").agg(F.sum("pages")).collect()}
     parsed = outcomes.pop("parsed")

@@ -46,17 +46,19 @@ def test_after_late_and_corrected_inputs_an_incremental_run_equals_a_full_one(la
     late = {"id": "late", "date": "2022-08-01", "outlet": "x", "text": f"The Owls have agreed a fee for {player}."}
     alias = {"name": world.entities[0]["name"], "type": "club", "alias": "Owls"}
     fact = {"subject": player, "object": "Newtown Rovers", "valid_from": "2022-07-01"}
+    agreed = {**fact, "valid_from": date.today() + timedelta(400)}
 
     sakiyomi.ingest_entities(used, save([alias]))
-    sakiyomi.ingest_facts(used, save([fact]))
+    sakiyomi.ingest_facts(used, save([fact, agreed]))
     sakiyomi.forecast_run(used, as_of="2022-08-31")
     sakiyomi.ingest_articles(used, save([corrected, late]), corrections=True)
     assert sakiyomi.forecast_run(used, as_of="2022-08-31").counts["articles linked"] == 2
 
     sakiyomi.ingest_articles(lake, used.uri(ARTICLES))
-    sakiyomi.ingest_facts(lake, save([*world.facts, fact]))
+    sakiyomi.ingest_facts(lake, save([*world.facts, fact, agreed]))
     sakiyomi.ingest_entities(lake, save([*world.entities, alias]))
     sakiyomi.forecast_run(lake, as_of="2022-08-31")
+    assert lake.read("outcomes").where("window_close > '2022-09-01'").isEmpty()
     for table in RESULTS:
         same_day = "as_of = '2022-08-31'" if "as_of" in lake.read(table).columns else "true"
         assert rows(used.read(table).where(same_day)) == rows(lake.read(table)), table

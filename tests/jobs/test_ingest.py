@@ -48,9 +48,9 @@ def test_files_that_each_count_from_one_do_not_overwrite_each_other(lake, save, 
 @pytest.mark.e2e
 def test_parquet_delta_folders_and_globs(spark, lake, tmp_path, rows):
     moment = datetime(2020, 1, 31, 23, 30, tzinfo=UTC)
-    pd.DataFrame({"Date": pd.Series([moment], dtype="datetime64[us, UTC]"), "title": ["one"]}).to_parquet(
-        tmp_path / "a [1].parquet"
-    )
+    pd.DataFrame(
+        {"Date": pd.Series([moment], dtype="datetime64[us, UTC]"), "title": ["one"], "source.name": ["Mail"]}
+    ).to_parquet(tmp_path / "a [1].parquet")
     spark.sql("SELECT DATE'1851-09-18' AS date, 'two' AS title").write.format("delta").save(str(tmp_path / "delta"))
     parts = spark.sql("SELECT DATE'2020-01-03' AS date, named_struct('main', 'three') AS headline")
     parts.write.partitionBy("date").parquet(str(tmp_path / "parts"))
@@ -91,6 +91,21 @@ def test_a_bad_file_writes_nothing(lake, save, content, message):
     with pytest.raises(SakiyomiError, match=message):
         sakiyomi.ingest_articles(lake, [save(FIRST), save(content)])
     assert not Path(lake.path).exists()
+
+
+def test_a_list_of_aliases_becomes_a_row_for_each(lake, save, rows):
+    sakiyomi.ingest_entities(
+        lake, save('[{"name": "N", "type": "Club", "aliases": ["A", "B"]}, {"name": "M", "type": "club"}]', "e.json")
+    )
+    assert rows(lake.read("entities"), "type", "alias") == [("club", "A"), ("club", "B"), ("club", "M")]
+
+
+@pytest.mark.parametrize(
+    ("path", "message"), [("s3://b/x.csv", "s3a://"), ("news[1.csv", "cannot list"), ("none", "no file")]
+)
+def test_a_bad_path_is_explained(lake, path, message):
+    with pytest.raises(SakiyomiError, match=message):
+        sakiyomi.ingest_articles(lake, path)
 
 
 def test_two_writers_at_once_both_land(spark, lake, save, rows):

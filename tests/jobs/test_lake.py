@@ -26,6 +26,15 @@ def test_a_rerun_that_yields_nothing_removes_only_its_own_rows(spark, lake, rows
     assert lake.read("outcomes").schema["subject"].metadata["comment"] == "The subject, as the facts spell it"
 
 
+def test_a_users_own_folder_is_never_taken_for_a_table(lake):
+    own = Path(lake.path, "outcomes", "mine.txt")
+    own.parent.mkdir(parents=True)
+    own.write_text("keep")
+    with pytest.raises(SakiyomiError, match="not the lake's"), lake.transaction(OUTCOMES):
+        lake.append(OUTCOMES, lake.empty(OUTCOMES))
+    assert own.read_text() == "keep"
+
+
 def test_a_newer_format_is_refused(spark, save):
     with pytest.raises(SakiyomiError, match="has format 99"):
         Lake(spark, save('{"format": 99}', "_sakiyomi.json").parent)

@@ -143,6 +143,18 @@ def test_every_usual_spelling_of_a_date_is_read():
         assert read_date(moment.strftime("%m-%d-%Y")).month_first == moment.date()
 
 
-@pytest.mark.parametrize("text", ["12 hours ago", "March 2020", "2020", "3 March", "2020-13-01", "2020-02-30", "7"])
+@pytest.mark.parametrize("text", ["Thu 01/02/2024", "10:30 01/02/2024", "Thursday, 1.2.24 10:30", "1/2/24"])
+def test_both_readings_of_an_unclear_date_are_kept(text):
+    assert read_date(text)[:2] == (date(2024, 2, 1), date(2024, 1, 2))
+
+
+def test_digits_run_together_and_near_years():
+    assert read_date("202401051230") == (date(2024, 1, 5), date(2024, 1, 5), "12:30:00")
+    assert read_date("30/06/29").day_first == date(2029, 6, 30)
+
+
+@pytest.mark.parametrize(
+    "text", ["at 01/02/2024", "12 hours ago", "March 2020", "2020", "3 March", "2020-13-01", "2020-02-30", "7"]
+)
 def test_a_date_is_never_guessed(text):
     assert read_date(text)[:2] == (None, None)

@@ -33,7 +33,7 @@ class Layout:
         matched = {}
         for name, usual in self.usual_names.items():
             if name in self.chosen:
-                wanted = [_plain(self.chosen[name])]
+                wanted = [_plain(self.chosen[name])] if self.chosen[name] else []
             elif _plain(name) in by_plain.keys() - taken:
                 wanted = [_plain(name)]
             else:

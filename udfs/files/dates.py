@@ -6,7 +6,10 @@ from typing import NamedTuple
 
 from dateutil import parser
 
-_NUMERIC = re.compile(r"(\d{1,2})[/.\- ] ?(\d{1,2})[/.\- ] ?(\d{4}|\d{2})(?![\d:])(.*)")
+_NUMERIC = re.compile(
+    r"(?i)(?:(\d\d?:\d\d[\d:]*(?: ?[ap]m)?),? )?(\d{1,2})[/.\- ] ?(\d{1,2})[/.\- ] ?(\d{4}|\d{2})(?![\d:])(.*)"
+)
+_WEEKDAY = re.compile(r"(?i)\b(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ")
 _JAPANESE = re.compile(r"(\d{4})\s*[年년]\s*(\d+)\s*[月월]\s*(\d+)\s*[日일]")
 _HOURS_EAST = {"UTC": 0, "GMT": 0, "Z": 0, "BST": 1, "CET": 1, "CEST": 2, "JST": 9, "EST": -5, "EDT": -4, "CST": -6}
 _HOURS_EAST |= {"CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7, "EET": 2, "EEST": 3, "AEST": 10, "AEDT": 11}
@@ -27,10 +30,11 @@ def read_date(text: str) -> Reading:
     text = text.strip()
     if len(text) > _LONGEST:
         return Reading(None, None, None)
-    if numeric := _NUMERIC.fullmatch(text):
-        first, second, year, rest = numeric.groups()
+    if numeric := _NUMERIC.fullmatch(_WEEKDAY.sub("", text)):
+        leading_time, first, second, year, rest = numeric.groups("")
+        rest = f"{rest} {leading_time}".rstrip()
         if len(year) == 2:
-            year = ("20" if int(year) <= date.today().year % 100 + 1 else "19") + year
+            year = ("20" if int(year) <= date.today().year % 100 + 10 else "19") + year
         one, other = (_moment(f"{year}-{m:0>2}-{d:0>2}{rest}") for d, m in ((first, second), (second, first)))
     else:
         one = other = _moment(text)
@@ -54,6 +58,8 @@ def _parsed(text: str) -> datetime:
         digits = len(text.partition(".")[0])
         if digits == 5:  # A spreadsheet's count of days.
             return datetime(1899, 12, 30) + timedelta(seconds=round(float(text) * 86400))
+        if digits in (10, 12, 14) and text.startswith(("19", "20")):
+            return datetime.fromisoformat(f"{text[:8]}T{text[8:]}")
         if digits in (9, 10, 12, 13):
             return datetime.fromtimestamp(float(text) / (1000 if digits > 10 else 1), UTC)
     try:
@@ -67,6 +73,8 @@ def _parsed(text: str) -> datetime:
         raise ValueError("the year, month or day is missing")
     if (start := re.match(r"\d{4}\D(\d\d?)\D", text)) and int(start[1]) != one.month:
         raise ValueError("dateutil swapped an impossible month with the day")
+    if not re.match(r"\d{4}", text) and one != parser.parse(text, default=one, dayfirst=True, tzinfos=_zone):
+        raise ValueError("the day and month could be either way round")
     return one
 
 

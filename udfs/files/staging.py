@@ -35,10 +35,10 @@ def stage_file(file: File, number: int, storage: Storage, layout: Layout, encodi
         yield _staged(columns, layout, number, pa.array([raw.position for raw in records]), file.name, records)
 
 
-def stage_typed(batch: pa.RecordBatch, number: int, layout: Layout, source: str) -> pa.RecordBatch:
+def stage_typed(batch: pa.RecordBatch, headers: list[str], number: int, layout: Layout, source: str) -> pa.RecordBatch:
     """For Parquet and Delta rows, whose first column is their position."""
     columns = {}
-    for name, values in zip(batch.schema.names[1:], batch.columns[1:], strict=True):
+    for name, values in zip(headers, batch.columns[1:], strict=True):
         # Spark labels timestamps with the session's zone; without the label they read as UTC.
         naive = values.cast(pa.timestamp("us")) if pa.types.is_timestamp(values.type) else values
         columns[name] = naive.cast(pa.string())

@@ -58,7 +58,7 @@ _EXPRESSION = re.compile(
     | (?P<quarter>(?i:first|second|third|fourth))[ -]quarter\ of\ (?:(?P<quarter_year>{_YEAR})|next\ year)
     | (?P<year_end>(?i:year[ -]end|the\ end\ of\ (?:the|this)\ year))
     | (?P<tomorrow>(?i:(?:the\ day\ after\ )?tomorrow))
-    | (?i:in|within)\ (?i:about\ |just\ )?(?P<count>{_COUNT})\ (?P<count_unit>{_UNIT})s?
+    | (?i:in)\ (?i:about\ |just\ )?(?P<count>{_COUNT})\ (?P<count_unit>{_UNIT})s?
     | (?P<later>{_COUNT})\ (?P<later_unit>{_UNIT})s?\ (?i:from\ (?:now|today))
     | (?P<bare_year>{_YEAR}){_NOT_AN_AMOUNT}
     )(?!\w)""",

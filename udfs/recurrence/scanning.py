@@ -108,7 +108,8 @@ class Answerer:
         search, number = self._search, int(rows["query"].iloc[0])
         is_mention = rows["mention"].notna().to_numpy()
         days = rows["day"].to_numpy(float, na_value=np.inf)
-        headlines, openings = (pa.array(rows[name], pa.string()) for name in ("headline", "opening"))
+        both = pa.Table.from_pandas(rows, pa.schema([_SCANNED.field("headline"), _SCANNED.field("opening")]))
+        headlines, openings = (column.combine_chunks() for column in both.columns)
         answers = []
         for as_of in search.as_ofs[number]:
             known = np.flatnonzero((days <= as_of) & ~is_mention)

@@ -23,7 +23,7 @@ _OTHER_NAMES = re.compile(r"\s*\([^()]*\)")
 
 
 def inflections(word: str) -> set[str]:
-    if len(word) < 4 or not word.isalpha():
+    if len(word) < 3 or not word.isalpha():
         return {word}
     if word.endswith("ies"):
         return {word, word[:-3] + "y"}
@@ -35,11 +35,11 @@ def inflections(word: str) -> set[str]:
     if word.endswith(("ss", "us", "x", "ch", "sh")):
         return {word, word + "es"}
     if word.endswith("s"):
-        return {word, word[:-1]}
+        return {word, word[:-1] if len(word) > 4 else word}
     if word.endswith("y") and word[-2] not in "aeiou":
         return {word, word[:-1] + "ies"}
     # flood, flooding; but not fire, firing.
-    return {word, word + "s", *([word + "ing"] if word[-1] not in "aeiou" else [])}
+    return {word, word + "s", *([word + "ing"] if len(word) > 3 and word[-1] not in "aeiou" else [])}
 
 
 @lru_cache(maxsize=50_000)
