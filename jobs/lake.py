@@ -135,11 +135,10 @@ class Lake:
 
     def _refuse_foreign_folder(self, table: Table) -> None:
         folder = self.root / table.name
-        if folder.exists() and not folder.exists("_delta_log"):
-            if any(not file.uri.rpartition("/")[2].startswith("part-") for file in folder.files()):
-                raise SakiyomiError(
-                    f"{self.path}/{table.name} holds files that are not the lake's. Name another --lake."
-                )
+        others = folder.files() if folder.exists() and not folder.exists("_delta_log") else ()
+        # A first write that died leaves part files and no log.
+        if any(not file.uri.rpartition("/")[2].startswith("part-") for file in others):
+            raise SakiyomiError(f"{self.path}/{table.name} holds files that are not the lake's. Name another --lake.")
 
     def _pending(self) -> dict[str, int | None]:
         try:

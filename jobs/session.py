@@ -11,6 +11,7 @@ from typing import IO
 
 import psutil
 from pyspark import SparkConf, SparkContext
+from pyspark.find_spark_home import _find_spark_home
 from pyspark.sql import SparkSession
 
 from .. import conf
@@ -78,7 +79,10 @@ def _local_options(settings: Spark, jars: list[Path]) -> dict:
         "spark.driver.memory": f"{settings.memory_gb or max(1, min(round(_memory_bytes() / 4 / 2**30), 1 + cores))}g",
         "spark.driver.host": "127.0.0.1",
         "spark.driver.bindAddress": "127.0.0.1",
-        "spark.driver.extraClassPath": os.pathsep.join(str(folder / "*") for folder in jars),
+        # Spark's own jars come first: Delta and Spark NLP bring older copies of some.
+        "spark.driver.extraClassPath": os.pathsep.join(
+            str(it / "*") for it in [Path(_find_spark_home(), "jars"), *jars]
+        ),
         "spark.driver.extraJavaOptions": " ".join(java_options),
         "spark.sql.extensions": DELTA_EXTENSION,
         "spark.sql.catalog.spark_catalog": DELTA_CATALOG,

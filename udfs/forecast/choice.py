@@ -36,10 +36,12 @@ def fit_choice(options: Options) -> dict[str, np.ndarray]:
     penalty = np.full(split + second.shape[1], _L2)
     penalty[[split - 1, -1]] = 0.1
 
+    worth = cases["worth"].to_numpy()
+
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
         named, unnamed, staying = _chances(first @ weights[:split], second @ weights[split:], owner)
-        fit = chosen @ np.log(named) + elsewhere @ np.log(unnamed) + stayed @ np.log(staying)
-        gradient = np.concatenate([(named - chosen) @ first, (unnamed - elsewhere) @ second])
+        fit = worth[owner] @ (chosen * np.log(named)) + worth @ (elsewhere * np.log(unnamed) + stayed * np.log(staying))
+        gradient = np.concatenate([(worth[owner] * (named - chosen)) @ first, (worth * (unnamed - elsewhere)) @ second])
         return penalty @ weights**2 / 2 - fit, gradient + penalty * weights
 
     best = minimize(loss, np.zeros(len(penalty)), jac=True, method="L-BFGS-B", options={"ftol": 1e-12}).x

@@ -15,6 +15,7 @@ from .pooling import CASE, options_of
 from .reading import FEATURES, cues, hashed
 
 _FOLDS = 4
+_SMALL_WINDOW = 200
 _TEXT_C = 0.05
 # A cue is worth several ordinary words, so it is penalised less.
 _CUE_SCALE = 2.0
@@ -48,7 +49,9 @@ def _fit_text(features: sparse.csr_matrix, claims: pd.DataFrame, label: str, per
     used = np.flatnonzero(np.bincount(rows.indices, minlength=rows.shape[1]) > 1)
     repeats = claims.groupby(per)["text"].transform("size").to_numpy()
     if len(used):
-        model = LogisticRegression(C=_TEXT_C, max_iter=300).fit(rows[:, used], claims[label], repeats**-0.5)
+        model = LogisticRegression(C=_TEXT_C, max_iter=300).fit(
+            rows[:, used], claims[label], claims["worth"] * repeats**-0.5
+        )
         weights[used], weights[-1] = model.coef_[0], model.intercept_[0]
     return weights
 
@@ -86,6 +89,9 @@ def train(claims: pd.DataFrame, recipe: Recipe) -> dict[str, Any]:
     claims["moved"] = claims["outcome"].fillna("") != claims["current_object"].fillna("")
     claims["is_other"] = claims["object"].notna() & (claims["object"] != claims["current_object"])
     claims["came_true"] = claims["is_other"] & (claims["object"] == claims["outcome"])
+    # Windows differ in their sources and habits, so a large one must not drown the others.
+    in_window = claims.groupby("window_close")["subject"].transform("nunique") + _SMALL_WINDOW
+    claims["worth"] = 1 / in_window / (1 / in_window[~claims.duplicated(CASE)]).mean()
     reports = claims[~claims["is_stale"]].drop_duplicates(["window_close", "subject", "object", "article_id"])
     outlets = pd.Index(sorted(set(reports["source"]) - {""}), dtype=str)
     # The pooling step must learn from scores like those it will meet: of subjects that the readers never saw.

@@ -86,6 +86,8 @@ def options_of(claims: pd.DataFrame, cues: np.ndarray, signals: str) -> Options:
     weight = np.bincount(candidate, slow, size)
     best = _peak(candidate, np.log(chance * slow), size, -9)
     best_of_case = _peak(owner, best, count, -9)
+    newest = _peak(candidate, np.arange(len(candidate)), size, 0).astype(int)
+    last_day = others["day"].to_numpy(float)[newest] * uses_timing
     direct = cues[is_other] * (cues[is_other, -5] * np.sqrt(share[is_other]) * slow)[:, None]
     named = np.column_stack(
         [
@@ -101,6 +103,11 @@ def options_of(claims: pd.DataFrame, cues: np.ndarray, signals: str) -> Options:
             candidates["was_there"],
             np.log1p(np.bincount(owner, minlength=count))[owner],
             np.log1p(_totals(candidate, direct, size)),
+            # A deal that was announced does not fade, and the newest word on a pair often settles it.
+            _peak(candidate, np.log(chance * live[is_other]), size, -9),
+            _peak(candidate, chance * live[is_other], size, 0),
+            (joins * live[is_other])[newest],
+            last_day == _peak(owner, last_day, count, -np.inf)[owner],
             of_case[owner],
         ]
     )
