@@ -47,10 +47,15 @@ class Preset:
         texts = {close if len(close) > 5 else f"{year:04}-{close}" for close in self.closes for year in years}
         return sorted(day for day in map(date.fromisoformat, texts) if first <= day <= last)
 
+    def closes_for(self, first: date, last: date) -> list[date]:
+        """The closes of the windows that hold these days, and perhaps some later ones."""
+        years = [int(close[:4]) for close in self.closes if len(close) > 5]
+        return self.closing_days(first, date(max([last.year + 1, *years]), 12, 31))
+
     def snapshot(self, as_of: date) -> Snapshot:
         if self.horizon_days:
             return Snapshot(as_of - timedelta(self.horizon_days), as_of, as_of + timedelta(self.horizon_days))
-        closes = self.closing_days(_LONG_AGO, date(as_of.year + 100, 12, 31))
+        closes = self.closes_for(_LONG_AGO, as_of)
         if not closes or closes[-1] < as_of:
             raise SakiyomiError(f"the preset {self.name} has no window that closes on or after {as_of}. Add one.")
         opens = max((day for day in closes if day < as_of), default=_LONG_AGO)

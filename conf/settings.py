@@ -46,7 +46,7 @@ class Paper:
     stay_share: float = setting(0.1, "The share of staying cases to learn from.", 0, 1)
     l2: float = setting(1e-4, "The weight of the L2 penalty.", 0)
     iterations: int = setting(30, "The most L-BFGS steps.", 1)
-    tasks: int = setting(0, "Partitions to train on; 0 chooses by the number of rows.", 0)
+    tasks: int = setting(0, "Partitions to train on; 0 chooses by the size of the rows.", 0)
     stem_in_protocol: bool = setting(True, "Stem with Spark NLP in the paper's protocol, as the paper did.")
     splits: int = setting(100, "Random splits in the paper's protocol.", 1)
     validation_share: float = setting(0.2, "The share of cases that each split validates on.", 0.01, 0.99)

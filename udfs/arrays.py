@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 from safetensors import numpy as safetensors
-from scipy import sparse
 
 
 def pack(values: Mapping[str, Any]) -> bytes:
@@ -19,11 +18,3 @@ def pack(values: Mapping[str, Any]) -> bytes:
 def unpack(packed: bytes | bytearray) -> dict[str, Any]:
     arrays = safetensors.load(bytes(packed))
     return json.loads(arrays.pop("json").tobytes()) | arrays
-
-
-def matrix_parts(matrix: sparse.csr_array) -> dict[str, Any]:
-    return {"data": matrix.data, "indices": matrix.indices, "indptr": matrix.indptr, "shape": matrix.shape}
-
-
-def matrix_from(parts: Mapping[str, Any]) -> sparse.csr_array:
-    return sparse.csr_array((parts["data"], parts["indices"], parts["indptr"]), shape=tuple(parts["shape"]))

@@ -68,8 +68,8 @@ def by_bucket(batches: Iterable[pa.RecordBatch]) -> Iterator[tuple[int, pa.Table
     for batch in batches:
         for bucket, rows in zip(batch["bucket"].to_pylist(), batch["rows"], strict=True):
             held[bucket].append(rows)
-    for bucket, parts in held.items():
-        yield bucket, pa.concat_tables(map(unpacked, parts), promote_options="default")
+    for bucket in sorted(held):
+        yield bucket, pa.concat_tables(map(unpacked, held[bucket]), promote_options="default")
 
 
 def totals(rows: pa.Table, keys: list[str], amount: str) -> pa.Table:

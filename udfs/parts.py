@@ -11,6 +11,8 @@ import pyarrow.parquet as pq
 from .files.storage import File, Storage
 
 _BATCH_BYTES = 16 << 20
+# A page is still in the processor's cache when it is compressed.
+_PAGE_BYTES = 128 << 10
 # A long text that many rows repeat is stored once, so a file's bytes can understate a batch's.
 _MOST_ROWS = 4096
 
@@ -67,6 +69,7 @@ class PartWriter:
                 files,
                 compression="zstd",
                 compression_level=1,
+                data_page_size=_PAGE_BYTES,
                 use_dictionary=[*constants, *(it.name for it in schema if pa.types.is_integer(it.type))],
                 write_statistics=[it.name for it in schema if it.name == "page_id"],
             )

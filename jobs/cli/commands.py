@@ -141,6 +141,7 @@ COMMANDS = (
         ),
         _FORECAST_WORKERS,
         _with(results.forecasts),
+        spares_jvm=True,
     ),
     Command(
         "forecast evaluate",
@@ -160,6 +161,7 @@ COMMANDS = (
         ),
         _FORECAST_WORKERS,
         _with(results.forecast_metrics),
+        spares_jvm=True,
     ),
     Command(
         "recurrence run",

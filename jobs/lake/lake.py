@@ -3,24 +3,25 @@
 import os
 import threading
 import uuid
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from operator import call
 from pathlib import Path
+from typing import Any
 
 from pyspark.sql import DataFrame, SparkSession
 
 from ...conf.errors import SakiyomiError, unknown
 from ...schemas import TABLES
-from ...schemas.table import Table
+from ...schemas.table import RUN_ID, Table
 from ...udfs.files.storage import File
 from ...udfs.parts import Part
-from ..runtime.frames import no_rows, shape_of
+from ..runtime.frames import literal_frame, no_rows, shape_of
 from ..runtime.session import check_session
 from ..runtime.storage import Location
-from ..runtime.streams import Stream
+from ..runtime.streams import Stream, part_of
 from .conflicts import retry_on_conflict
 from .delta_log import DataFile
 from .journal import Journal, Pending
@@ -208,6 +209,13 @@ class Lake:
         rows = conformed(table, rows)
         return self._commit(table, lambda stamp: self._tables.save(table, rows, "append", stamp))
 
+    def append_few(self, table: Table, rows: Sequence[Mapping[str, Any]]) -> int:
+        """Rows that the driver holds. On a local or mounted disk this takes no Spark job."""
+        with self.writing():
+            if not self._takes_parts(table):
+                return self.append(table, literal_frame(self.spark, rows, f"{table.ddl}, {RUN_ID.name} {RUN_ID.type}"))
+            return self.adopt(table, [part_of(rows, table, self._tables.folder(table))], "append")
+
     def overwrite(self, table: Table, rows: DataFrame) -> int:
         rows = conformed(table, rows)
         return self._commit(table, lambda stamp: self._tables.save(table, rows, "overwrite", stamp))
@@ -225,23 +233,23 @@ class Lake:
 
         No reader sees them until they are committed. `compact` deletes those that never are.
         """
+        return rows.to_parts(table, self._tables.folder(table)) if self._takes_parts(table) else None
+
+    def _takes_parts(self, table: Table) -> bool:
         self._tables.refuse_foreign(table)
-        is_direct = self.root.is_local and self._tables.is_plain(table)
-        return rows.to_parts(table, self._tables.folder(table)) if is_direct else None
+        return self.root.is_local and self._tables.is_plain(table)
 
     def adopt(self, table: Table, parts: Sequence[Part], mode: str) -> int:
         """Append Parquet files of the table's schema, or overwrite it by them. They are moved, and not copied."""
-        with self.writing():
-            self.prepare(table)
+
+        def write(stamp: Stamp) -> None:
             # Object storage copies what it moves.
-            if not (self.root.uri.startswith(("file:", "hdfs:")) and self._tables.is_plain(table)):
-                rows = conformed(table, self.read_parts(table, parts))
-                return self._commit(table, lambda stamp: self._tables.save(table, rows, mode, stamp))
-            folder = self._tables.folder(table)
-            folder.make_folder()
-            for part in parts:
-                Location(self.spark, part.uri).move_to(folder / part.name)
-            return self._commit(table, lambda stamp: self._tables.adopt(table, parts, mode, stamp))
+            if self.root.uri.startswith(("file:", "hdfs:")) and self._tables.is_plain(table):
+                self._tables.adopt(table, parts, mode, stamp)
+            else:
+                self._tables.save(table, conformed(table, self.read_parts(table, parts)), mode, stamp)
+
+        return self._commit(table, write)
 
     def pour(self, table: Table, rows: Stream) -> int:
         """As `overwrite`."""
@@ -264,7 +272,7 @@ class Lake:
             # A daily job would otherwise leave a small file for every day. The rows are safe even if this fails.
             if (version + 1) % _COMMITS_BETWEEN_MERGES == 0:
                 with suppress(Exception):
-                    merge_small_files(self.spark, self.uri(table))
+                    merge_small_files(self._tables.folder(table))
                 version = self.require(table)
             return version
 

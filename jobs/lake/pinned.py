@@ -50,6 +50,9 @@ class PinnedTables:
     def append(self, table: Table, rows: DataFrame) -> None:
         self._wrote(table, self._lake.append(table, self._stamped(rows)))
 
+    def append_few(self, table: Table, rows: Sequence[Mapping[str, Any]]) -> None:
+        self._wrote(table, self._lake.append_few(table, [{**row, RUN_ID.name: self._run_id} for row in rows]))
+
     def overwrite(self, table: Table, rows: DataFrame) -> None:
         self._wrote(table, self._lake.overwrite(table, self._stamped(rows)))
 

@@ -29,7 +29,7 @@ class Record:
         """Its part of a row of `runs`."""
         return {
             "job": self.job,
-            "started_at": self.started_at.isoformat(),
+            "started_at": self.started_at,
             "seconds": round(time.monotonic() - self._started, 3),
             "error": without_secrets(error),
             "settings": as_json(without_secrets(json.loads(as_json(self.arguments)))),

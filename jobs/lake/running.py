@@ -8,7 +8,6 @@ from typing import Any
 from ...conf.settings import Settings
 from ...schemas.records import RUNS
 from ..runtime.causes import for_users
-from ..runtime.frames import literal_frame
 from ..runtime.scratch import Scratch
 from ..runtime.session import room_for_long_rows
 from .catalog import register
@@ -72,4 +71,4 @@ def running(lake: Lake, name: str, settings: Settings, /, **arguments: Any) -> I
 
 def _store_record(job: Job, error: str | None) -> None:
     versions = {"versions_read": job.tables.versions_read, "versions_written": job.tables.versions_written}
-    job.tables.append(RUNS, literal_frame(job.lake.spark, [job.record.row(error) | versions], RUNS.ddl))
+    job.tables.append_few(RUNS, [job.record.row(error) | versions])

@@ -13,6 +13,7 @@ from py4j.protocol import Py4JJavaError
 from pyspark.errors import PySparkException
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
+from pyspark.sql.types import StructType
 
 from ...conf.errors import SakiyomiError
 from ...schemas.table import RUN_ID, Column, Table
@@ -61,9 +62,7 @@ class Tables:
         log = DeltaLog.of(folder)
         # Delta's reader would run several Spark jobs, in every query, to find these same files.
         if log and (files := _plain_files(table, log, version, even_if_many=False)):
-            return self._spark.read.schema(log.schema).parquet(
-                *literal_paths(f"{folder.uri}/{it.name}" for it in files)
-            )
+            return self._parquet(log.schema, [f"{folder.uri}/{it.name}" for it in files])
         try:
             with any_kept_version(self._spark):
                 rows = self._spark.read.format("delta").option("versionAsOf", version).load(folder.uri)
@@ -80,11 +79,10 @@ class Tables:
 
     def read_files(self, table: Table, uris: list[str]) -> DataFrame:
         """Parquet files that have the table's schema."""
-        return (
-            self._spark.read.schema(schema_of(self._spark, table)).parquet(*literal_paths(uris))
-            if uris
-            else no_rows(self._spark, table)
-        )
+        return self._parquet(schema_of(self._spark, table), uris) if uris else no_rows(self._spark, table)
+
+    def _parquet(self, schema: StructType, uris: list[str]) -> DataFrame:
+        return self._spark.read.schema(schema).parquet(*literal_paths(uris))
 
     def lacks_columns(self, table: Table) -> bool:
         log = DeltaLog.of(self.folder(table))
@@ -146,7 +144,7 @@ class Tables:
     def is_plain(self, table: Table) -> bool:
         """Whether a Parquet file of today's columns could be one of its files. That is so of a table yet to be made."""
         log = DeltaLog.of(self.folder(table))
-        return not log or (log.is_plain and log.columns == table.names)
+        return not log or _is_plain(table, log)
 
     def plain_files(self, table: Table, version: int) -> list[DataFile] | None:
         return _plain_files(table, DeltaLog.of(self.folder(table)), version, even_if_many=True)
@@ -156,9 +154,12 @@ class Tables:
         return log.size if log else 0
 
     def adopt(self, table: Table, parts: Sequence[Part], mode: str, stamp: Stamp) -> None:
-        """Commit Parquet files that lie in the table's folder."""
+        """Commit Parquet files, after moving into the table's folder those that lie elsewhere."""
         folder = self.folder(table)
         folder.make_folder()
+        for part in parts:
+            if not folder.exists(part.name):
+                Location(self._spark, part.uri).move_to(folder / part.name)
         log, actions = DeltaLog(folder), list[dict]()
         if log.version < 0:
             described = {"format": {"provider": "parquet"}, "schemaString": schema_of(self._spark, table).json()}
@@ -201,9 +202,13 @@ class Tables:
         return [commit.userMetadata for commit in history.where("version = 0").collect()] == [transaction]
 
 
+def _is_plain(table: Table, log: DeltaLog) -> bool:
+    return log.is_plain and log.columns == table.names
+
+
 def _plain_files(table: Table, log: DeltaLog | None, version: int, even_if_many: bool) -> list[DataFile] | None:
     """None unless the version is the newest, and its files hold its rows and no more."""
-    if not (log and log.version == version and log.is_plain and log.columns == table.names):
+    if not (log and log.version == version and _is_plain(table, log)):
         return None
     files = log.data_files(even_if_many)
     return None if any("/" in file.name for file in files or ()) else files

@@ -12,13 +12,17 @@ _SURELY_UNEXPIRED_SECONDS = 29 * 86400
 _SMALL, _MERGED = 32 << 20, 256 << 20
 
 
-def merge_small_files(spark: SparkSession, uri: str) -> int:
+def merge_small_files(folder: Location) -> int:
     """The number of files saved. Rows do not change, and earlier versions stay readable."""
+    listed = DeltaLog(folder).data_files(even_if_many=False)
+    # OPTIMIZE takes several Spark jobs to find that it has nothing to do.
+    if listed is not None and sum(file.size < _SMALL for file in listed) < 2:
+        return 0
     options = {
         "spark.databricks.delta.optimize.minFileSize": _SMALL,
         "spark.databricks.delta.optimize.maxFileSize": _MERGED,
     }
-    done = session_with(spark, options).sql(f"OPTIMIZE delta.`{uri}`").collect()[0].metrics
+    done = session_with(folder.spark, options).sql(f"OPTIMIZE delta.`{folder.uri}`").collect()[0].metrics
     return done.numFilesRemoved - done.numFilesAdded
 
 

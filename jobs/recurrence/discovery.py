@@ -22,10 +22,10 @@ def calendar_of(answers: DataFrame) -> DataFrame:
     return _without_parts(recurring.withColumn("occurrences", F.size("occurrences")).select(*CALENDAR.supplied))
 
 
-def frequent_queries(texts: DataFrame, limit: int) -> list[str]:
+def frequent_queries(texts: DataFrame, articles: int, limit: int) -> list[str]:
     counts = map_stream(texts, lambda batches: map(phrase_counts, bounded(batches)), PHRASE_COUNT)
     totals = counts.groupBy("term").agg(F.sum("df").alias("df"))
-    usable = totals.where(F.col("df").between(_FEWEST_ARTICLES, max(_MOST_SHARE * texts.count(), _LARGE)))
+    usable = totals.where(F.col("df").between(_FEWEST_ARTICLES, max(_MOST_SHARE * articles, _LARGE)))
     terms = [
         f'"{row.term}"' if " " in row.term else row.term for row in usable.orderBy(F.desc("df"), "term").take(limit)
     ]

@@ -16,7 +16,7 @@ from ...udfs.recurrence.queries import parse_queries
 from ...udfs.recurrence.registry import RECURRENCE_MODELS
 from ..lake import Lake, Run, running
 from ..lake.rows import metric_rows
-from ..runtime.days import article_days, check_age, parse_day
+from ..runtime.days import article_days, articles_by_day, check_age, parse_day
 from ..runtime.progress import say
 from ..runtime.storage import Paths
 from .asked import CASE_LAYOUT, QUERY_LAYOUT, read_queries
@@ -82,9 +82,11 @@ def recurrence_discover(lake: Lake, settings: Settings = DEFAULTS, *, as_of: str
     given = parse_day(as_of) if as_of else None
     with running(lake, "recurrence discover", settings, as_of=as_of, recurrence=settings.recurrence) as job:
         articles = job.tables.read(ARTICLES)
-        day = given or article_days(articles)[-1]
+        by_day = articles_by_day(articles)
+        day = given or max(by_day)
+        known = sum(count for published_at, count in by_day.items() if published_at <= day)
         say("Counting words and phrases")
-        queries = frequent_queries(archive(articles, day).select("text"), settings.recurrence.discover_terms)
+        queries = frequent_queries(archive(articles, day).select("text"), known, settings.recurrence.discover_terms)
         calendar = lake.empty(CALENDAR).select(*CALENDAR.supplied)
         if queries:
             asked, model = [(query, day) for query in queries], RECURRENCE_MODELS[RECURRENCE_MODELS.default]

@@ -30,9 +30,14 @@ def parse_days(days: str | date) -> list[date]:
 
 
 def article_days(articles: DataFrame) -> list[date]:
-    if not (days := articles.select("published_at").distinct().collect()):
+    return list(articles_by_day(articles))
+
+
+def articles_by_day(articles: DataFrame) -> dict[date, int]:
+    """In order."""
+    if not (days := articles.groupBy("published_at").count().collect()):
         raise SakiyomiError("the lake has no articles. Run `sakiyomi ingest articles PATH` first.")
-    return sorted(row.published_at for row in days)
+    return dict(sorted(days))
 
 
 def check_age(newest: date, max_age: int | None) -> None:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import reduce
+from typing import Any
 
 import pyarrow as pa
 from pyspark.sql import DataFrame, SparkSession
@@ -86,10 +87,18 @@ class Stream:
         return [Part(*part) for part in written if part.rows]
 
 
+def part_of(rows: Sequence[Mapping[str, Any]], table: Table, folder: Location) -> Part:
+    """Write a few rows from the driver."""
+    destination = destination_for(table, folder, {})
+    with PartWriter(destination, part_name(0)) as writer:
+        writer.write(pa.Table.from_pylist(rows, destination.schema))
+    return writer.part
+
+
 def task_count(spark: SparkSession, size: int, largest: int) -> int:
     """For so many bytes: a whole number of waves over the cores, unless the tasks would be tiny."""
     cores = spark.sparkContext.defaultParallelism
-    return max(1, min(size // _SMALLEST_TASK, cores * math.ceil(size / largest / cores)))
+    return max(1, min(size // min(_SMALLEST_TASK, largest), cores * math.ceil(size / largest / cores)))
 
 
 def destination_for(table: Table, folder: Location, constants: Mapping[str, str]) -> Destination:

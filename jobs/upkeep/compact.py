@@ -29,7 +29,7 @@ def compact(lake: Lake, settings: Settings = DEFAULTS) -> Run:
                 if max(ages) > KEPT_SECONDS:
                     vacuum(lake.spark, folder.uri)
                     deleted[table.name] = len(ages) - len(folder.ages("*.parquet"))
-                saved[table.name] = merge_small_files(lake.spark, folder.uri)
+                saved[table.name] = merge_small_files(folder)
                 if saved[table.name]:
                     job.tables.versions_written[table.name] = lake.require(table)
 

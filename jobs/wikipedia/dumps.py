@@ -1,7 +1,6 @@
 """Checks each dump's two ends on the driver, and cuts it into splits."""
 
 import hashlib
-import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,7 +17,6 @@ _NOT_A_DUMP = re.compile(
     r"(\.bz2|\.gz)?$|-rss\.xml$|/index\.html\?[^/]*$"
 )
 _PLAIN_TO_BZIP2 = 4
-_SMALLEST_SPLIT = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -75,10 +73,9 @@ def refuse_other_wikis(dumps: Sequence[Dump], held: Sequence[str]) -> None:
             )
 
 
-def splits_of(dumps: Sequence[Dump], cores: int, largest: int) -> list[Split]:
-    """Equal splits, in a whole number of waves over the cores."""
-    total = sum(dump.compressed_size for dump in dumps)
-    size = max(total / (cores * math.ceil((total + 1) / largest / cores)), min(_SMALLEST_SPLIT, largest))
+def splits_of(dumps: Sequence[Dump], tasks: int) -> list[Split]:
+    """About as many equal splits as tasks."""
+    size = max(1, sum(dump.compressed_size for dump in dumps)) / tasks
     splits: list[Split] = []
     for dump in dumps:
         count = max(1, round(dump.compressed_size / size))

@@ -204,7 +204,7 @@ def _merge(
 
     def write(table: Table) -> None:
         """A file whose pages have all won is taken as it is. Spark copies the winners of the others."""
-        mixed = [part for part in parsed.parts[table] if part.name in won.keys() - whole]
+        mixed = [part for part in parsed.parts[table] if part.name in won and part.name not in whole]
         rows = rows_of(winners, job.lake.read_parts(table, mixed), has_repeats) if mixed else job.lake.empty(table)
         if outgoing is None:
             job.tables.overwrite(table, rows)

@@ -18,7 +18,7 @@ from ..runtime.frames import map_stream
 from ..runtime.progress import say
 from ..runtime.scratch import Scratch
 from ..runtime.storage import Location, worker_storage
-from ..runtime.streams import destination_for
+from ..runtime.streams import destination_for, task_count
 from .dumps import Dump, splits_of
 
 
@@ -64,7 +64,8 @@ def parse(
 
 
 def _tallies(scratch: Scratch, dumps: Sequence[Dump], staging: Staging, settings: Wikipedia) -> DataFrame:
-    splits = splits_of(dumps, scratch.cores, int(settings.split_mb * 2**20))
+    size = sum(dump.compressed_size for dump in dumps)
+    splits = splits_of(dumps, task_count(scratch.spark, size, int(settings.split_mb * 2**20)))
     say(f"Parsing {sum(dump.file.size for dump in dumps) / 1e6:,.0f} MB in {len(splits)} splits")
     shared = scratch.broadcast(splits)
 

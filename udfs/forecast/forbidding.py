@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+import pyarrow as pa
 
 from ..files.values import plain_number
 from ..text.compiling import compiled
@@ -26,8 +27,8 @@ class Forbidden:
         ]
         self.rules = np.array(sorted(rules), np.int64)
 
-    def article_keys(self, ids: Sequence[str]) -> list[int] | int:
-        return [self._articles.get(plain_number(it), ANY) for it in ids] if len(self.rules) else ANY
+    def article_keys(self, ids: pa.Array) -> list[int] | int:
+        return [self._articles.get(plain_number(it), ANY) for it in ids.to_pylist()] if len(self.rules) else ANY
 
     def name_keys(self, names: Sequence[str]) -> list[int] | int:
         return [self._names.get(name_key(it), ANY) for it in names] if len(self.rules) else ANY

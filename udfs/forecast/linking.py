@@ -1,7 +1,5 @@
 """Articles to claims."""
 
-from datetime import date
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -31,7 +29,6 @@ LINK = arrow_shape(
     "context",
     "objects_named",
 )
-_YEARS_AHEAD = 100
 
 
 def link_batch(batch: pa.RecordBatch, gazetteer: Gazetteer) -> pa.RecordBatch:
@@ -71,7 +68,7 @@ def link_batch(batch: pa.RecordBatch, gazetteer: Gazetteer) -> pa.RecordBatch:
 def _articles(batch: pa.RecordBatch, given: pa.Array, gazetteer: Gazetteer) -> np.ndarray:
     articles = np.zeros(batch.num_rows, ARTICLE)
     articles["day"] = batch["published_at"].cast(pa.int32()).to_numpy()
-    articles["rule_key"] = gazetteer.forbidden.article_keys(batch["article_id"].to_pylist())
+    articles["rule_key"] = gazetteer.forbidden.article_keys(batch["article_id"])
     articles["given"] = articles["given_phrase"] = NOBODY
     if len(rows := np.flatnonzero(given.is_valid())):
         written = given.take(rows)
@@ -87,9 +84,8 @@ def _window_closes(days: pa.Array, preset: Preset) -> pa.Array:
     numbers = days.cast(pa.int32()).to_numpy()
     if preset.horizon_days:
         return pa.array(numbers + np.int32(preset.horizon_days))
-    closes = pa.array(
-        preset.closing_days(pc.min(days).as_py(), date(pc.max(days).as_py().year + _YEARS_AHEAD, 12, 31)), pa.date32()
-    ).cast(pa.int32())
+    first, last = pc.min(days).as_py(), pc.max(days).as_py()
+    closes = pa.array(preset.closes_for(first, last), pa.date32()).cast(pa.int32())
     places = np.searchsorted(closes.to_numpy(), numbers)
     return closes.take(pa.array(places, mask=places == len(closes)))
 

@@ -1,7 +1,11 @@
-"""The published models' arithmetic. A row's features are its terms, its outlet, its timing and a constant."""
+"""The published models' rows. A row's features are its article's terms and outlet, its timing and a constant.
 
-from collections.abc import Mapping
-from typing import Any
+Rows travel with their articles: each of those has `indices`, `values`, and an `article` with `id`, `outlet` and `rows`.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -9,62 +13,69 @@ import pyarrow.compute as pc
 from scipy import sparse
 from scipy.special import expit
 
-from ..arrays import matrix_from, matrix_parts, pack, unpack
 from ..matrices import matrix_of
+from ..parcels import Packer, by_bucket
 from ..ragged import Ragged
 from ..text.terms import incidence
 
 
-def feature_matrix(batch: pa.RecordBatch, terms: int, outlets: pa.Array) -> sparse.csr_array:
-    """Unscaled: term frequencies, a one-hot outlet, days, and 1."""
-    text = matrix_of(batch, terms).astype(np.float64)
-    outlet = pc.index_in(batch["outlet"], outlets).fill_null(-1).to_numpy()
-    known = np.flatnonzero(outlet >= 0)
-    one_hot = sparse.csr_array((np.ones(len(known)), (known, outlet[known])), shape=(len(outlet), len(outlets)))
-    dense = np.column_stack([batch["days"].to_numpy(), np.ones(len(outlet))])
-    return sparse.hstack([text, one_hot, sparse.csr_array(dense)], format="csr")
+class Columns(NamedTuple):
+    """The features' order: so many terms, these outlets, the timing and the constant."""
+
+    terms: int
+    outlets: pa.Array
 
 
-def fold_matrix(folds: pa.Array, count: int) -> np.ndarray:
-    return incidence(Ragged.from_arrow(folds), count).toarray().astype(np.float64)
+@dataclass(frozen=True)
+class Rows:
+    """Unscaled. `text` holds each article's term frequencies once, and `rest` each row's other features."""
+
+    fields: pa.RecordBatch
+    article: np.ndarray
+    text: sparse.csr_array
+    rest: sparse.csr_array
+
+    @classmethod
+    def of(cls, articles: pa.RecordBatch, columns: Columns) -> "Rows":
+        listed = articles["article"].field("rows")
+        fields, article = pa.record_batch(listed.flatten()), pc.list_parent_indices(listed).to_numpy()
+        outlet = pc.index_in(articles["article"].field("outlet"), columns.outlets).fill_null(-1).to_numpy()[article]
+        known = np.flatnonzero(outlet >= 0)
+        one_hot = sparse.csr_array((np.ones(len(known)), (known, outlet[known])), (len(outlet), len(columns.outlets)))
+        dense = sparse.csr_array(np.column_stack([fields["days"].to_numpy(), np.ones(len(outlet))]))
+        text = matrix_of(articles, columns.terms).astype(np.float64)
+        return cls(fields, article, text, sparse.hstack([one_hot, dense], format="csr"))
+
+    def text_times(self, weights: np.ndarray) -> np.ndarray:
+        return (self.text @ weights)[self.article]
+
+    def by_article(self, values: np.ndarray) -> np.ndarray:
+        """Sums over each article's rows."""
+        own_article = Ragged(self.article, np.arange(len(self.article) + 1))
+        return incidence(own_article, self.text.shape[0]).T @ values
 
 
-def document_frequencies(batch: pa.RecordBatch, terms: int, folds: int) -> np.ndarray:
-    """For each fold, each term's df; and, in the last row, its number of articles."""
-    member = fold_matrix(batch["folds"], folds)
-    return np.vstack([incidence(Ragged.from_arrow(batch["indices"]), terms).T @ member, member.sum(axis=0)])
+def dealt(articles: Iterable[pa.RecordBatch], packer: Packer) -> Iterator[pa.RecordBatch]:
+    for batch in articles:
+        yield packer.by_key(pa.table(batch.append_column("id", batch["article"].field("id"))), "id")
 
 
-def training_block(batch: pa.RecordBatch, terms: int, outlets: pa.Array, folds: int) -> bytes:
-    weights = fold_matrix(batch["folds"], folds) * batch["weight"].to_numpy()[:, None]
-    features = matrix_parts(feature_matrix(batch, terms, outlets))
-    return pack({**features, "labels": batch["label"].to_numpy(), "weights": weights})
+def in_order(parcels: Iterable[pa.RecordBatch], packer: Packer) -> Iterator[pa.RecordBatch]:
+    """One parcel for each bucket. A fixed order makes sums, and so models, repeat exactly."""
+    return (packer.for_bucket(articles.sort_by("id"), bucket) for bucket, articles in by_bucket(parcels))
 
 
-def confidence_gradient(block: bytes, weights: np.ndarray, terms: int, gamma: float) -> np.ndarray:
-    """For each fold, the gradient of Σ γ(1 − g) + g(y − f)²; and, in the last row, that sum.
-
-    The rows of `weights` are f's terms, g's outlets, timing and constant, and then f's constant.
-    """
-    import torch
-
-    parts = unpack(block)
-    features = matrix_from(parts)
-    text, rest = features[:, :terms], features[:, terms:]
-    f_logit = torch.tensor(text @ weights[:terms] + weights[-1], requires_grad=True)
-    g_logit = torch.tensor(rest @ weights[terms:-1], requires_grad=True)
-    f, g, y = f_logit.sigmoid(), g_logit.sigmoid(), torch.tensor(parts["labels"])[:, None]
-    losses = (torch.tensor(parts["weights"]) * (gamma * (1 - g) + g * (y - f) ** 2)).sum(0)
-    by_f, by_g = (gradient.numpy() for gradient in torch.autograd.grad(losses.sum(), [f_logit, g_logit]))
-    return np.vstack([text.T @ by_f, rest.T @ by_g, by_f.sum(axis=0), losses.detach().numpy()])
-
-
-def row_scores(batch: pa.RecordBatch, model: Mapping[str, Any]) -> np.ndarray:
-    """f, or f·g, for each row under the weights of its `fold`."""
-    features = feature_matrix(batch, len(model["terms"]), pa.array(model["outlets"], pa.string()))
-    rows = np.repeat(np.arange(batch.num_rows), np.diff(features.indptr))
-    fold = batch["fold"].to_numpy()[rows]
-    scores = np.ones(batch.num_rows)
+def scored(articles: pa.RecordBatch, model: Mapping[str, Any], first_fold: int) -> pa.RecordBatch:
+    """The rows whose `fold` the model has, with `article_id`, and f or f·g as `score`."""
+    terms = len(model["terms"])
+    rows = Rows.of(articles, Columns(terms, pa.array(model["outlets"], pa.string())))
+    fold = rows.fields["fold"].to_numpy() - first_fold
+    own = np.flatnonzero((fold >= 0) & (fold < model["f"].shape[1]))
+    article, fold, rest = rows.article[own], fold[own], rows.rest[own].tocoo()
+    scores = np.ones(len(own))
     for factor in model.keys() & {"f", "g"}:
-        scores *= expit(np.bincount(rows, features.data * model[factor][features.indices, fold], batch.num_rows))
-    return scores
+        of_terms, of_rest = np.split(model[factor], [terms])
+        by_rest = np.bincount(rest.row, rest.data * of_rest[rest.col, fold[rest.row]], len(own))
+        scores *= expit((rows.text @ of_terms)[article, fold] + by_rest)
+    named = rows.fields.take(own).append_column("article_id", articles["article"].field("id").take(article))
+    return named.append_column("score", pa.array(scores))

@@ -103,6 +103,15 @@ def skip_kind(data: np.ndarray, at: int, stop: int, kinds: int) -> int:
 
 
 @compiled
+def skip_kind_back(data: np.ndarray, start: int, at: int, kinds: int) -> int:
+    kind, earlier = character_before(data, start, at)
+    while kind & kinds:
+        at = earlier
+        kind, earlier = character_before(data, start, at)
+    return at
+
+
+@compiled
 def find_kind(data: np.ndarray, at: int, stop: int, kinds: int) -> int:
     """`stop` if there is none."""
     while at < stop:

@@ -22,6 +22,7 @@ from .characters import (
     character_before,
     find_kind,
     skip_kind,
+    skip_kind_back,
 )
 from .compiling import compiled, scanner
 from .searching import UNLISTED, byte_at, byte_set, look_up, name_list
@@ -118,7 +119,7 @@ def _is_opener(data: np.ndarray, word: int, word_stop: int, stop: int) -> bool:
 @compiled
 def is_abbreviation(data: np.ndarray, start: int, dot: int, abbreviations: np.ndarray) -> bool:
     """Whether the word before the dot is a listed one or an initial."""
-    word = _word_start(data, start, dot)
+    word = skip_kind_back(data, start, dot, IN_WORD)
     kind, second = character_at(data, word, dot)
     if kind & LETTER and second == dot:
         before = data[word - 1] if word > start else _SPACE
@@ -127,18 +128,9 @@ def is_abbreviation(data: np.ndarray, start: int, dot: int, abbreviations: np.nd
 
 
 @compiled
-def _word_start(data: np.ndarray, start: int, at: int) -> int:
-    kind, earlier = character_before(data, start, at)
-    while kind & IN_WORD:
-        at = earlier
-        kind, earlier = character_before(data, start, at)
-    return at
-
-
-@compiled
 def _lacks_its_space(data: np.ndarray, start: int, stop: int, mark: int, word: int, word_stop: int) -> bool:
     """As in `fell.The`, which is what stripping paragraph tags leaves; but not `ASP.NET` or `java.io.File`."""
-    earlier_word = _word_start(data, start, mark)
+    earlier_word = skip_kind_back(data, start, mark, IN_WORD)
     if earlier_word > start and _IN_ADDRESS[data[earlier_word - 1]]:
         return False
     if _IN_ADDRESS[byte_at(data, word_stop, stop)] and character_at(data, word_stop + 1, stop)[0] & STARTS_WORD:

@@ -111,5 +111,5 @@ def _tables(pages: Pages, site: Site, infoboxes: bool) -> dict[str, pa.Table]:
         WIKI_SECTIONS.name: owned(contents.sections, "title"),
         WIKI_LINKS.name: owned(contents.links),
         WIKI_CATEGORIES.name: owned(contents.categories),
-        WIKI_INFOBOXES.name: owned(contents.infoboxes),
+        **({WIKI_INFOBOXES.name: owned(contents.infoboxes)} if infoboxes else {}),
     }

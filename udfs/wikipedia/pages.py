@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from lxml import etree
 from ..text.buffers import Texts
 from .blocks import CutError, DamagedError, pieces
 from .export import PATHS, Nodes, scan_pages
+from .links import prefix_list
 
 _REDIRECT = re.compile(r"\s{0,20}#REDIRECT[\s:]{0,20}\[\[([^\]|]{1,300})", re.IGNORECASE)
 _HEADER_BYTES = 1 << 20
@@ -36,6 +38,10 @@ class Site:
     capitalises: bool
     namespaces: dict[str, int]
     language: str = "en"
+
+    @cached_property
+    def prefixes(self) -> np.ndarray:
+        return prefix_list(self.namespaces)
 
 
 def _parsed(xml: bytes) -> etree._Element:

@@ -11,12 +11,12 @@ from ..ragged import offsets_of
 from ..text.buffers import Texts, between
 from .appendices import APPENDIX_HEADINGS
 from .infoboxes import InfoboxField, infobox_fields
-from .links import capitalised, prefix_list
+from .links import capitalised
 from .pages import Site
 from .sections import Sections, plain_lines, split_sections
 from .stripping import Stripped, strip
 from .templates import with_templates_worded
-from .wording import wording_for
+from .wording import Wording, wording_for
 
 _FIELD = dict(zip(InfoboxField._fields, [pl.Int64, pl.String, pl.String, pl.String], strict=True))
 
@@ -27,24 +27,26 @@ class Contents(NamedTuple):
     sections: pa.Table
     links: pa.Table
     categories: pa.Table
-    infoboxes: pa.Table
+    infoboxes: pa.Table | None
 
 
 def contents_of(wikitexts: Texts, site: Site, infoboxes: bool = False) -> Contents:
-    prefixes, wording = prefix_list(site.namespaces), wording_for(site.language)
-    stripped = strip(wikitexts, prefixes)
-    sections, links = split_sections(with_templates_worded(stripped, wording), prefixes)
+    wording = wording_for(site.language)
+    stripped = strip(wikitexts, site.prefixes)
+    sections, links = split_sections(with_templates_worded(stripped, wording), site.prefixes)
     titles = capitalised(links.titles) if site.capitalises else links.titles.to_arrow()
-    fields = pl.DataFrame(list(infobox_fields(stripped, wording)) if infoboxes else [], _FIELD, orient="row")
-    values = plain_lines(fields["value"].to_arrow(), prefixes)
     return Contents(
         sections=_with_prose(sections),
         links=pa.table({"page": links.pages.filled, "alias": links.aliases.to_arrow(), "title": titles}),
         categories=_categories(stripped, site),
-        infoboxes=fields.with_columns(value=pl.Series(values).str.strip_chars(", "))
-        .filter(pl.col("value") != "")
-        .to_arrow(),
+        infoboxes=_infoboxes(stripped, wording, site) if infoboxes else None,
     )
+
+
+def _infoboxes(stripped: Stripped, wording: Wording, site: Site) -> pa.Table:
+    fields = pl.DataFrame(list(infobox_fields(stripped, wording)), _FIELD, orient="row")
+    values = pl.Series(plain_lines(fields["value"].to_arrow(), site.prefixes)).str.strip_chars(", ")
+    return fields.with_columns(value=values).filter(pl.col("value") != "").to_arrow()
 
 
 def _categories(stripped: Stripped, site: Site) -> pa.Table:

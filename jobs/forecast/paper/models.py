@@ -1,28 +1,28 @@
 """The published models. They share their rows, their features and their way of scoring."""
 
-from abc import abstractmethod
 from collections.abc import Sequence
+from functools import partial
 
-import pyarrow as pa
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from ....conf import versions
 from ....conf.presets import Snapshot
-from ....conf.settings import Forecast, Paper
-from ....udfs.forecast.paper import row_scores
-from ...runtime.frames import digest, map_batches, shape_of
+from ....conf.settings import Forecast
+from ....udfs.forecast.paper_fitting import fit_confidence, fit_logistic
+from ...runtime.frames import digest
 from ...runtime.scratch import Scratch
 from ...text.stemming import pipeline_digest
-from ..corpus import CASE, Corpus
+from ..corpus import Corpus
 from ..model import Examples, LearningModel, NothingToLearnError, Weights
-from .confidence import fit_confidence
-from .features import Folds, article_blocks, article_features, training_of
-from .logistic import fit_logistic
-from .rows import labelled_rows, object_scores, paper_rows, training_reports
+from .features import counted, scored_rows
+from .rows import labelled_rows, object_scores, paper_rows, to_score, training_reports
+from .training import Fit, training_of
 
 
 class PaperModel(LearningModel):
+    fitting: Fit
+
     def examples(self, scratch: Scratch, corpus: Corpus, windows: Sequence[Snapshot]) -> Examples:
         examples, moves = scratch.once(("paper examples", *windows), lambda: _examples(scratch, corpus, windows))
         if not moves:
@@ -36,30 +36,14 @@ class PaperModel(LearningModel):
     def fit(self, scratch: Scratch, corpus: Corpus, examples: Examples) -> Weights:
         tfidf, paper = corpus.settings.tfidf, corpus.settings.forecast.paper
 
-        def one_fold() -> Folds:
-            blocks = article_blocks(scratch, corpus.articles, examples.rows, tfidf)
-            return training_of(scratch, corpus.articles, examples.rows, blocks, tfidf, paper.tasks).of_folds(0, 1)
-
-        return self.fit_folds(scratch, scratch.once(("paper folds", examples.rows), one_fold), paper)
-
-    def fit_folds(self, scratch: Scratch, folds: Folds, settings: Paper) -> Weights:
-        features = {"terms": folds.training.terms.to_pylist(), "outlets": folds.training.outlets.to_pylist()}
-        return self.optimise(scratch, folds, settings) | features
-
-    @abstractmethod
-    def optimise(self, scratch: Scratch, folds: Folds, settings: Paper) -> Weights: ...
+        make = partial(training_of, scratch, corpus.articles, examples.rows, tfidf, paper.tasks)
+        return scratch.once(("paper training", examples.rows), make).weights(self.fitting, range(1), paper)
 
     def score(self, scratch: Scratch, corpus: Corpus, weights: Weights, claims: DataFrame) -> DataFrame:
         settings = corpus.settings.forecast
-
-        def counted() -> tuple[DataFrame, DataFrame]:
-            usable = paper_rows(claims.drop("history", "context"), settings.paper)
-            rows = scratch.computed(usable.withColumn("fold", F.lit(0)))
-            return rows, article_blocks(scratch, corpus.articles, rows, corpus.settings.tfidf)
-
-        rows, blocks = scratch.once(("paper rows", claims), counted)
-        features = article_features(scratch, corpus.articles, blocks, pa.array(weights["terms"], pa.string()))
-        scored = scored_rows(scratch, rows, features, weights)
+        rows = to_score(paper_rows(claims.drop("history", "context"), settings.paper).withColumn("fold", F.lit(0)))
+        count = partial(counted, scratch, corpus.articles, rows, corpus.settings.tfidf)
+        scored = scored_rows(scratch, scratch.once(("paper rows", claims), count), weights)
         return object_scores(scored, settings.paper, settings.evidence, F.col("as_of")).drop("fold")
 
     def threshold(self, settings: Forecast) -> float:
@@ -67,24 +51,18 @@ class PaperModel(LearningModel):
 
 
 class PaperText(PaperModel):
-    name, version = "paper-text", 2
-
-    def optimise(self, scratch: Scratch, folds: Folds, settings: Paper) -> Weights:
-        return fit_logistic(scratch, folds, settings, text_only=True)
+    name, version = "paper-text", 3
+    fitting = staticmethod(partial(fit_logistic, text_only=True))
 
 
 class PaperFeatures(PaperModel):
-    name, version = "paper-features", 2
-
-    def optimise(self, scratch: Scratch, folds: Folds, settings: Paper) -> Weights:
-        return fit_logistic(scratch, folds, settings, text_only=False)
+    name, version = "paper-features", 3
+    fitting = staticmethod(partial(fit_logistic, text_only=False))
 
 
 class PaperConfidence(PaperModel):
-    name, version = "paper-confidence", 2
-
-    def optimise(self, scratch: Scratch, folds: Folds, settings: Paper) -> Weights:
-        return fit_confidence(scratch, folds, settings)
+    name, version = "paper-confidence", 3
+    fitting = staticmethod(fit_confidence)
 
     def threshold(self, settings: Forecast) -> float:
         return settings.paper.confidence_threshold
@@ -99,16 +77,3 @@ def _examples(scratch: Scratch, corpus: Corpus, windows: Sequence[Snapshot]) -> 
     data = reports_digest, versions.TERMS, pipeline_digest(scratch.spark, tfidf)
     learning = {"l2": paper.l2, "iterations": paper.iterations, "gamma": paper.gamma, "tfidf": tfidf}
     return Examples(reports, data, learning), moves
-
-
-def scored_rows(scratch: Scratch, rows: DataFrame, features: DataFrame, weights: Weights) -> DataFrame:
-    """Add each row's `score`, under the weights of its `fold`."""
-    shared = scratch.broadcast(weights)
-    report = ["fold", *CASE, "article_id", "published_at"]
-    reports = rows.groupBy(*report, "days").agg(F.collect_list("object").alias("objects")).join(features, "article_id")
-
-    def score(batch: pa.RecordBatch) -> pa.RecordBatch:
-        return batch.select([*report, "objects"]).append_column("score", pa.array(row_scores(batch, shared.value)))
-
-    shape = shape_of(reports.select(*report, "objects"), pa.field("score", pa.float64()))
-    return map_batches(reports, score, shape).select(*report, "score", F.explode("objects").alias("object"))

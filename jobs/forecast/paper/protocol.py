@@ -18,9 +18,10 @@ from ..decision import cases_of, decide, outcome_kind
 from ..evaluation import Figures
 from ..model import ForecastModel
 from ..registry import FORECAST_MODELS
-from .features import article_blocks, training_of
-from .models import PaperModel, scored_rows
-from .rows import labelled_rows, object_scores, training_reports
+from .features import counted, scored_rows
+from .models import PaperModel
+from .rows import labelled_rows, object_scores, to_score, training_reports
+from .training import training_of
 
 # The most weights, over all the splits trained together, that the driver holds.
 _MAX_WEIGHTS = 2_000_000
@@ -56,15 +57,15 @@ def paper_protocol(scratch: Scratch, corpus: Corpus, models: Sequence[PaperModel
             "to learn from. Add articles, or lower --set forecast.paper.min_case_rows."
         )
     tfidf = replace(settings.tfidf, stem=settings.tfidf.stem or paper.stem_in_protocol)
-    blocks = article_blocks(scratch, corpus.articles, rows, tfidf)
-    training = training_of(scratch, corpus.articles, scratch.cache(training_reports(rows)), blocks, tfidf, paper.tasks)
+    training = training_of(scratch, corpus.articles, scratch.cache(training_reports(rows)), tfidf, paper.tasks)
     validation = scratch.cache(rows.withColumn("fold", F.explode("held_out")).drop("folds", "held_out"))
+    to_validate = counted(scratch, corpus.articles, to_score(validation), tfidf)
     cases = scratch.cache(corpus.with_outcome(cases_of(validation, 1, "fold")).drop("history"))
     tallies: dict[str, np.ndarray] = defaultdict(lambda: np.zeros((paper.splits, len(VERDICTS))))
     curves = defaultdict(list)
 
-    def tally(model: ForecastModel, candidates: DataFrame, first: int, count: int) -> None:
-        these = cases.where(F.col("fold").between(first, first + count - 1))
+    def tally(model: ForecastModel, candidates: DataFrame, folds: range) -> None:
+        these = cases.where(F.col("fold").between(folds[0], folds[-1]))
         decided = decide(these, candidates, F.lit(model.threshold(settings.forecast)), "fold").join(
             cases.select("fold", *CASE, "outcome"), ["fold", *CASE]
         )
@@ -72,18 +73,16 @@ def paper_protocol(scratch: Scratch, corpus: Corpus, models: Sequence[PaperModel
             tallies[model.name][fold, VERDICTS.index(kind)] = found
 
     for baseline in FORECAST_MODELS.baselines():
-        tally(baseline, baseline.score(scratch, corpus, {}, validation), 0, paper.splits)
+        tally(baseline, baseline.score(scratch, corpus, {}, validation), range(paper.splits))
     together = max(1, _MAX_WEIGHTS // (len(training.terms) + 1))
     newest = F.max("published_at").over(Window.partitionBy("fold", *CASE))
     for first in range(0, paper.splits, together):
-        folds = training.of_folds(first, min(together, paper.splits - first))
-        these = validation.withColumn("fold", F.col("fold") - first).where(F.col("fold").between(0, folds.count - 1))
+        folds = range(first, min(first + together, paper.splits))
         for model in models:
             say(f"Training {model.name}")
-            weights = model.fit_folds(scratch, folds, paper)
+            weights = training.weights(model.fitting, folds, paper)
             curves[model.name].append(weights["loss"])
-            scores = object_scores(scored_rows(scratch, these, training.features, weights), paper, 1, newest)
-            tally(model, scores.withColumn("fold", F.col("fold") + first), first, folds.count)
+            tally(model, object_scores(scored_rows(scratch, to_validate, weights, first), paper, 1, newest), folds)
     return {name: _summary(counts, curves[name]) for name, counts in tallies.items()}, sizes
 
 

@@ -55,6 +55,10 @@ def training_reports(rows: DataFrame) -> DataFrame:
     return kept.groupBy(*same).agg(F.count("*").cast("double").alias("weight"))
 
 
+def to_score(rows: DataFrame) -> DataFrame:
+    return rows.select("article_id", "fold", *CASE, "object", "published_at", "days")
+
+
 def object_scores(rows: DataFrame, settings: Paper, evidence: int, until: Column) -> DataFrame:
     """F = h(N) · Σ score, over each object's N rows in the look-back."""
     if settings.look_back_days:

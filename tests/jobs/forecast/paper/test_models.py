@@ -14,8 +14,9 @@ from sklearn.linear_model import LogisticRegression
 from sakiyomi import FORECAST_MODELS
 from sakiyomi.conf.settings import Paper, Tfidf
 from sakiyomi.jobs.forecast.decision import decide, outcome_kind
-from sakiyomi.jobs.forecast.paper.features import article_blocks, training_of
+from sakiyomi.jobs.forecast.paper.features import counted, scored_rows
 from sakiyomi.jobs.forecast.paper.rows import object_scores, training_reports
+from sakiyomi.jobs.forecast.paper.training import training_of
 from sakiyomi.jobs.runtime.frames import literal_frame
 from sakiyomi.jobs.runtime.scratch import Scratch
 
@@ -37,14 +38,17 @@ ROWS = [
 ]
 
 
-def trained(spark, name, settings=SETTINGS, tasks=1, folds=2):
+def articles_and_reports(spark):
     ddl = "article_id string, title string, text string, outlet string, days double, label double, weight double, "
     frame = literal_frame(spark, ROWS, ddl + "folds array<int>, window_close date, subject string")
-    articles, reports = frame.select("article_id", "title", "text", "outlet"), frame.drop("outlet")
+    return frame.select("article_id", "title", "text", "outlet"), frame.drop("outlet")
+
+
+def trained(spark, name, settings=SETTINGS, tasks=1, folds=2):
+    articles, reports = articles_and_reports(spark)
     with Scratch(spark) as scratch:
-        blocks = article_blocks(scratch, articles, reports, Tfidf())
-        training = training_of(scratch, articles, reports, blocks, Tfidf(), tasks)
-        return FORECAST_MODELS[name].fit_folds(scratch, training.of_folds(0, folds), settings)
+        training = training_of(scratch, articles, reports, Tfidf(), tasks)
+        return training.weights(FORECAST_MODELS[name].fitting, range(folds), settings)
 
 
 def by_hand(model, size):
@@ -94,11 +98,24 @@ def test_the_confidence_model_equals_plain_torch(spark):
         np.testing.assert_allclose(expit(raw @ model[name][:, 0]), expected.detach(), atol=0.02)
 
 
-def test_partitions_change_the_confidence_model_by_rounding_only(spark):
-    one, three = (trained(spark, "paper-confidence", replace(SETTINGS, iterations=6), n) for n in (1, 3))
+@pytest.mark.parametrize("name", ["paper-features", "paper-confidence"])
+def test_partitions_change_a_model_by_rounding_only(spark, name):
+    one, three = (trained(spark, name, replace(SETTINGS, iterations=6), tasks) for tasks in (1, 3))
     assert np.abs(one["f"]).max() > 0.1
-    for name in "fg":
-        np.testing.assert_allclose(one[name], three[name], atol=1e-9)
+    for factor in one.keys() & {"f", "g"}:
+        np.testing.assert_allclose(one[factor], three[factor], atol=1e-9)
+
+
+def test_a_row_is_scored_by_the_weights_of_its_own_fold(spark):
+    model = trained(spark, "paper-confidence")
+    articles, reports = articles_and_reports(spark)
+    rows = reports.select("article_id", "days", F.explode(F.array(*map(F.lit, range(4)))).alias("fold"))
+    with Scratch(spark) as scratch:
+        found = scored_rows(scratch, counted(scratch, articles, rows, Tfidf()), model, first_fold=1).collect()
+    raw = by_hand(model, SIZE)[0]
+    expected = expit(raw @ model["f"]) * expit(raw @ model["g"])
+    scores = {(int(it.article_id), it.fold - 1): it.score for it in found}
+    assert scores == pytest.approx(dict(np.ndenumerate(expected)))
 
 
 @pytest.mark.parametrize(
