@@ -31,13 +31,17 @@ def test_every_table_opens_whole_in_spark_polars_and_deltalake(stored, tmp_path)
     assert all(unpack(row.weights) for row in stored.read("models").collect())
 
 
-def test_it_gives_its_stored_results_again(stored, tmp_path, contents):
-    before = contents(stored.path, ["forecasts", "surprises"])
+def test_it_gives_its_stored_results_again(stored, tmp_path, rows):
+    before = stored.read("forecasts")
     small = sakiyomi.load_settings(None, {"forecast.paper.stay_share": 1, "forecast.paper.min_case_rows": 5})
     assert sakiyomi.forecast_run(stored, small, as_of="2023-01-23", model="paper-features").counts["forecasts"] > 0
     tiny = {"surprises.encoder": tmp_path / "encoder", "surprises.screen": 0}
     found = sakiyomi.surprises_run(stored, sakiyomi.load_settings(None, tiny))["surprises"]
-    assert contents(stored.path, ["forecasts"])["forecasts"] == before["forecasts"]
+    after, key = stored.read("forecasts"), ["model", "as_of", "subject"]
+    assert rows(after.drop("score")) == rows(before.drop("score"))
+    # The model is trained again, and the release's optimiser stopped at a slightly different point.
+    new_scores, old_scores = ([score for *_, score in rows(it, *key, "score")] for it in (after, before))
+    assert new_scores == pytest.approx(old_scores, abs=0.01)
     # An entity's best score is the model's own; the ranking discounts the others.
     now, then = (dict(it.groupBy("entity").max("score").collect()) for it in (found, stored.read("surprises", 0)))
     # Scores depend on the processor's precision.

@@ -27,7 +27,7 @@ class Columns(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Rows:
+class PaperRows:
     """Unscaled. `text` holds each article's term frequencies once, and `rest` each row's other features."""
 
     fields: pa.RecordBatch
@@ -36,7 +36,7 @@ class Rows:
     rest: sparse.csr_array
 
     @classmethod
-    def of(cls, articles: pa.RecordBatch, columns: Columns) -> "Rows":
+    def of(cls, articles: pa.RecordBatch, columns: Columns) -> "PaperRows":
         listed = articles["article"].field("rows")
         fields, article = pa.record_batch(listed.flatten()), pc.list_parent_indices(listed).to_numpy()
         outlet = pc.index_in(articles["article"].field("outlet"), columns.outlets).fill_null(-1).to_numpy()[article]
@@ -68,7 +68,7 @@ def in_order(parcels: Iterable[pa.RecordBatch], packer: Packer) -> Iterator[pa.R
 def scored(articles: pa.RecordBatch, model: Mapping[str, Any], first_fold: int) -> pa.RecordBatch:
     """The rows whose `fold` the model has, with `article_id`, and f or f·g as `score`."""
     terms = len(model["terms"])
-    rows = Rows.of(articles, Columns(terms, pa.array(model["outlets"], pa.string())))
+    rows = PaperRows.of(articles, Columns(terms, pa.array(model["outlets"], pa.string())))
     fold = rows.fields["fold"].to_numpy() - first_fold
     own = np.flatnonzero((fold >= 0) & (fold < model["f"].shape[1]))
     article, fold, rest = rows.article[own], fold[own], rows.rest[own].tocoo()

@@ -13,7 +13,7 @@ from ...conf.settings import Paper
 from ..parcels import unpacked
 from ..ragged import Ragged
 from ..text.terms import incidence
-from .paper import Columns, Rows
+from .paper import Columns, PaperRows
 
 # p(1 − p), for a label as rare as a true rumour.
 _TYPICAL_VARIANCE = 0.1
@@ -22,7 +22,7 @@ _TYPICAL_VARIANCE = 0.1
 class Share(NamedTuple):
     """Some of the training rows. One that is not in a fold has no weight there."""
 
-    rows: Rows
+    rows: PaperRows
     labels: np.ndarray
     weights: np.ndarray
 
@@ -42,7 +42,7 @@ class Problem(NamedTuple):
     def shares(self, parcels: Iterable[pa.RecordBatch]) -> Iterator[Share]:
         for parcel in (parcel for batch in parcels for parcel in batch["rows"]):
             (articles,) = unpacked(parcel).combine_chunks().to_batches()
-            rows = Rows.of(articles, self.columns)
+            rows = PaperRows.of(articles, self.columns)
             every_fold = incidence(Ragged.from_arrow(rows.fields["folds"]), max(self.settings.splits, self.folds.stop))
             is_in_fold = every_fold[:, self.folds.start : self.folds.stop].toarray()
             labels, weights = (rows.fields[name].to_numpy()[:, None] for name in ("label", "weight"))
