@@ -14,13 +14,13 @@ import torch
 from pyspark.sql import functions as F
 
 import sakiyomi
+from sakiyomi.jobs.bert.encoders import encoder_folder
+from sakiyomi.jobs.bert.scoring import Judge, with_logits
 from sakiyomi.jobs.runtime.frames import uniform
 from sakiyomi.jobs.runtime.scratch import Scratch
-from sakiyomi.jobs.surprises.encoders import encoder_files
 from sakiyomi.jobs.surprises.entities import masker_for
 from sakiyomi.jobs.surprises.mining import effect_score, with_promise
 from sakiyomi.jobs.surprises.passages import mentions, prose_passages
-from sakiyomi.jobs.surprises.scoring import Judge, with_logits
 from sakiyomi.jobs.surprises.shipping import shipped_adapter
 from sakiyomi.udfs.bert.checkpoint import adapted, load_encoder
 from sakiyomi.udfs.bert.scorer import Scorer
@@ -49,7 +49,7 @@ def main():
 
     chances = []
     for dtype in (None, torch.float32):
-        encoder, pieces = load_encoder(encoder_files(settings.encoder))
+        encoder, pieces = load_encoder(encoder_folder(settings.encoder))
         scorer = Scorer(
             adapted(encoder, model.parts), len(model.parts["head.bias"]), pieces, torch.device("cpu"), dtype
         )

@@ -19,7 +19,7 @@ FORBIDDEN = {
     "jobs": ("delta",),
 }
 # The packages of jobs/ that any other may use. The rest are products.
-SHARED = ("runtime", "lake", "files", "text")
+SHARED = ("runtime", "lake", "files", "text", "bert")
 JOB_FILES = {
     ROOT / f"{module.replace('.', '/')}.py" for module in sakiyomi._homes().values() if module.startswith("jobs")
 } - {ROOT / "jobs" / name for name in ("forecast/model.py", "forecast/registry.py", "runtime/session.py")}
@@ -76,6 +76,8 @@ def test_only_a_jobs_file_reads_writes_or_locks_the_lake():
         ("jobs/surprises/review.py", "write"),
         # Files that only the lake can commit.
         ("jobs/runtime/streams.py", "write"),
+        # An encoder on its way to the executors.
+        ("jobs/bert/encoders.py", "write"),
         # Files themselves, and users' own queries.
         *(("jobs/runtime/storage.py", way) for way in ("put", "delete", "move_to")),
         ("jobs/upkeep/reading_only.py", "sql"),

@@ -8,6 +8,7 @@ from dataclasses import replace
 from ...conf.errors import SakiyomiError
 from ...conf.sample import NOTICE, SAMPLE_FOLDER
 from ...conf.settings import DEFAULTS, Forecast, Paper, Settings
+from ..bert.encoders import NoEncoderError
 from ..forecast.job import forecast_run
 from ..ingest.job import ingest_articles, ingest_entities, ingest_facts
 from ..lake import Lake, Run
@@ -15,7 +16,6 @@ from ..recurrence.job import recurrence_run
 from ..report.job import report
 from ..runtime.progress import say
 from ..runtime.storage import Location
-from ..surprises.encoders import NoEncoderError
 from ..surprises.job import surprises_run
 from ..wikipedia.job import ingest_wikipedia
 from .encyclopedia import made_up_dump

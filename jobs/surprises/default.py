@@ -7,14 +7,14 @@ import numpy as np
 from ...conf.settings import Settings, Surprises
 from ...udfs.arrays import pack
 from ...udfs.surprises.classes import CLASSES, EFFECTS
+from ..bert.encoders import encoder_folder
+from ..bert.scoring import Judge, probability, with_logits
 from ..runtime.frames import uniform
 from ..runtime.progress import say
 from ..runtime.scratch import Scratch
-from .encoders import encoder_files
 from .examples import Lesson, have_effect
 from .mining import mined
 from .model import Findings, Library, SurpriseModel
-from .scoring import Judge, probability, with_logits
 
 # BERT's probability of an effect above which the first stage should let a sentence through.
 _WORTH_SCORING = 0.2
@@ -35,7 +35,7 @@ class DefaultSurprises(SurpriseModel):
         from ...udfs.bert.training import fine_tune
 
         name, examples = self.encoder(settings.surprises), lesson.examples
-        encoder, pieces = load_encoder(encoder_files(name))
+        encoder, pieces = load_encoder(encoder_folder(name))
         targets = np.array([[it in example.classes for it in CLASSES] for example in examples])
         allowed = np.array([[(it in EFFECTS) == (e.classes[0] in EFFECTS) for it in CLASSES] for e in examples])
         texts = [example.masked for example in examples]

@@ -7,9 +7,9 @@ from pyspark.sql import functions as F
 from ...udfs.surprises.classes import CLASSES, EFFECTS
 from ...udfs.surprises.masking import Masker, masked_leads
 from ...udfs.text.corrections import Corrections
+from ..bert.scoring import Judge, probability, with_logits
 from ..runtime.frames import map_batches, shape_of, to_arrow
 from ..runtime.scratch import Scratch
-from .scoring import Judge, probability, with_logits
 
 _BAD_HEADINGS = r"^(causes?|(signs and )?symptoms|prevention|risk factors|complications|prognosis|mitigation)$"
 _GOOD_HEADINGS = (

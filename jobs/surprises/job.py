@@ -14,6 +14,7 @@ from ...schemas.records import METRICS, MODELS
 from ...schemas.surprises import POLARITIES, REVIEW_ITEMS, SURPRISE_ENTITIES, SURPRISES
 from ...schemas.wikipedia import WIKI_ALIASES, WIKI_DUMPS, WIKI_LINKS, WIKI_PAGES, WIKI_SECTIONS
 from ...udfs.arrays import pack
+from ..bert.scoring import Judge
 from ..files.sources import stage
 from ..lake import Derivation, Job, Lake, Run, running
 from ..lake.rows import metric_rows, model_row
@@ -27,7 +28,6 @@ from .model import Library, SurpriseModel
 from .passages import SOURCES, article_passages, base_url_of, prose_passages
 from .registry import SURPRISE_MODELS
 from .review import SHEET_LAYOUT, answers_in, as_csv, best_findings, blinded, figures_by_model, random_sentences
-from .scoring import Judge
 from .shipping import check_export, shipped_adapter
 from .wiki_examples import shipped_labels, with_wiki_examples
 

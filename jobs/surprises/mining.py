@@ -7,6 +7,7 @@ from pyspark.sql import functions as F
 
 from ...conf.settings import Surprises, Tfidf
 from ...udfs.surprises.classes import EFFECTS, KIND_OF_FINDING
+from ..bert.scoring import Judge, probability, with_logits
 from ..runtime.frames import map_batches, map_groups, shape_of
 from ..runtime.progress import say
 from ..runtime.scratch import Scratch
@@ -15,7 +16,6 @@ from ..text.terms import count_terms, vectors_of, vocabulary_of
 from .entities import masker_for
 from .model import Findings, Library
 from .passages import PLACE, mentions
-from .scoring import Judge, probability, with_logits
 
 _LEAST_SCORE = 0.1
 _ON_TOPIC, _OFF_TOPIC = 0.92, 0.7

@@ -9,10 +9,10 @@ from pyspark.sql import DataFrame
 from ...conf.registry import Model
 from ...conf.settings import Settings, Surprises
 from ...udfs.text.corrections import Corrections
+from ..bert.scoring import Judge
 from ..runtime.scratch import Scratch
 from .examples import Lesson
 from .passages import SOURCES
-from .scoring import Judge
 
 
 class Library(NamedTuple):

@@ -7,13 +7,13 @@ from pyspark.sql import functions as F
 
 from ...conf.settings import Settings, Surprises
 from ...udfs.bert.pieces import ENTITY
+from ..bert.encoders import encoder_folder
+from ..bert.scoring import Judge, probability, with_logits
 from ..runtime.scratch import Scratch
-from .encoders import encoder_files
 from .entities import has_heading
 from .examples import Lesson, have_effect
 from .model import Findings, Library, SurpriseModel
 from .passages import PLACE, sentences, wiki_passages
-from .scoring import Judge, probability, with_logits
 
 _ANSWERS = ("no benefit", "benefit")
 
@@ -29,7 +29,7 @@ class PaperSurprises(SurpriseModel):
         from ...udfs.bert.checkpoint import load_encoder
         from ...udfs.bert.training import train_head
 
-        encoder, pieces = load_encoder(encoder_files(self.encoder(settings.surprises)))
+        encoder, pieces = load_encoder(encoder_folder(self.encoder(settings.surprises)))
         texts = [example.masked for example in lesson.effects]
         return train_head(encoder, pieces, texts, have_effect("benefit", lesson.effects), settings.seed)
 

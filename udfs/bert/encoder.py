@@ -1,9 +1,7 @@
 """BERT's forward pass over packed sentences: no padding, and only one token of each through the last layer."""
 
-import shutil
 from collections.abc import Mapping
 from functools import cache
-from importlib.util import find_spec
 from types import ModuleType
 from typing import Any
 
@@ -29,8 +27,10 @@ class Packed:
         edges = np.flatnonzero(np.diff(lengths, prepend=-1, append=-1))
         self.runs = list(zip(np.diff(edges).tolist(), lengths[edges[:-1]].tolist(), strict=True))
 
-    def first_of(self, token: int) -> Tensor:
+    def places_to_read(self, token: int | None) -> Tensor:
         """Where the token first stands in each sentence; failing that, the sentence's start. It waits on no GPU."""
+        if token is None:
+            return self.offsets[:-1]
         seen, starts = (self.ids == token).cumsum(0), self.offsets[:-1]
         found = torch.searchsorted(seen, seen[starts] + 1)
         return torch.where(found < self.offsets[1:], found, starts)
@@ -60,7 +60,8 @@ class Layer(nn.Module):
 
     def forward(self, hidden: Tensor, batch: Packed, only: Tensor | None) -> Tensor:
         qkv = self.qkv(hidden).unflatten(1, (3, self.heads, -1))
-        fused = _kernels() if hidden.is_cuda and hidden.dtype == torch.float16 and not self.training else None
+        may_fuse = hidden.is_cuda and hidden.dtype == torch.float16 and not self.training
+        fused = _kernels(hidden.device, self.heads, qkv.shape[-1]) if may_fuse else None
         attended = fused.attention(qkv, batch.offsets) if fused else batch.attend(qkv)
         if only is not None:
             hidden, attended = hidden[only], attended[only]
@@ -73,13 +74,33 @@ class Layer(nn.Module):
 
 
 @cache
-def _kernels() -> ModuleType | None:
-    """Triton needs a C compiler and an Ampere or later GPU; without them torch's own kernels serve."""
-    if not (find_spec("triton") and shutil.which("gcc") and torch.cuda.get_device_capability()[0] >= 8):
-        return None
-    from . import kernels
+def _kernels(device: torch.device, heads: int, width: int) -> ModuleType | None:
+    """Only trying shows whether Triton can compile for this machine and shape. If not, torch's own kernels serve."""
+    try:
+        from . import kernels
 
+        hidden = torch.zeros(1, heads * width, dtype=torch.float16, device=device)
+        kernels.attention(hidden.new_zeros(1, 3, heads, width), torch.arange(2, dtype=torch.int32, device=device))
+        kernels.add_norm(hidden, hidden.clone(), nn.LayerNorm(heads * width).to(hidden))
+    except Exception:  # Those of the import, the C compiler and Triton have no common class.
+        return None
     return kernels
+
+
+def is_plain_bert(config: Mapping[str, Any]) -> bool:
+    """Whether `Encoder` computes just what transformers would."""
+    plain = {
+        "hidden_act": "gelu",
+        "position_embedding_type": "absolute",
+        "is_decoder": False,
+        "add_cross_attention": False,
+        "quantization_config": None,
+        "auto_map": None,
+    }
+    kind = config.get("model_type")
+    is_known = "layer_norm_eps" in config and (kind == "bert" or (kind == "roberta" and "pad_token_id" in config))
+    is_plain = all(config.get(key, value) == value for key, value in plain.items())
+    return is_known and is_plain and not config.get("pruned_heads")
 
 
 class Encoder(nn.Module):
@@ -90,14 +111,15 @@ class Encoder(nn.Module):
     def __init__(self, config: Mapping[str, Any]) -> None:
         super().__init__()
         self.width: int = config["hidden_size"]
+        self.longest: int = config["max_position_embeddings"]
         self.words = nn.Embedding(config["vocab_size"], self.width)
-        self.positions = nn.Embedding(config["max_position_embeddings"], self.width)
+        self.positions = nn.Embedding(self.longest, self.width)
         self.norm = nn.LayerNorm(self.width, config["layer_norm_eps"])
         self.layers = nn.ModuleList(Layer(config) for _ in range(config["num_hidden_layers"]))
 
     def forward(self, batch: Packed) -> Tensor:
         hidden = self.norm(self.words(batch.ids) + self.positions(batch.positions))
-        read = batch.offsets[:-1] if self.focus is None else batch.first_of(self.focus)
+        read = batch.places_to_read(self.focus)
         for layer in self.layers:
             hidden = layer(hidden, batch, read if layer is self.layers[-1] else None)
         return hidden

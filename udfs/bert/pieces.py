@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 from tokenizers import Tokenizer
 
+from ...conf.errors import SakiyomiError
 from ..ragged import Ragged, offsets_of, spans, split_chunks
 
 ENTITY = "<ENT>"
@@ -13,16 +14,21 @@ _CACHED_WORDS = 1_000_000
 
 
 class Pieces:
-    """Wraps a BERT or RoBERTa tokenizer. `<ENT>` becomes its mask token."""
+    """Wraps a masked language model's tokenizer. `<ENT>` becomes its mask token."""
 
     def __init__(self, tokenizer: Tokenizer, max_tokens: int) -> None:
         tokenizer.no_padding()
         tokenizer.no_truncation()
         self._tokenizer = tokenizer
         self._room = max_tokens - 2
-        self._first, self._last = tokenizer.encode("").ids
         self._mask = "[MASK]" if tokenizer.token_to_id("[MASK]") is not None else "<mask>"
         self.entity_id = tokenizer.token_to_id(self._mask)
+        frame = tokenizer.encode("").ids
+        if len(frame) != 2 or self.entity_id is None:
+            raise SakiyomiError(
+                "the encoder's tokenizer must have a mask token, and put a token at each end of a text."
+            )
+        self._first, self._last = frame
         self._cache: dict[str, tuple[int, ...]] = {"": ()}
 
     def encode(self, sentences: pa.Array) -> Ragged:

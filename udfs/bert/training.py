@@ -10,8 +10,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from .checkpoint import ADAPTED, signature
-from .encoder import Encoder, Packed
+from .checkpoint import AnyEncoder, linear_layers, signature
+from .encoder import Packed
 from .pieces import Pieces
 from .scorer import Scorer, fastest_dtype
 
@@ -34,7 +34,7 @@ class _LowRank(nn.Module):
 
 
 def fine_tune(
-    encoder: Encoder,
+    encoder: AnyEncoder,
     pieces: Pieces,
     sentences: list[str],
     targets: np.ndarray,
@@ -51,9 +51,8 @@ def fine_tune(
     known_by = signature(encoder)
     # The entity's own vector shows its role in the sentence far sooner than that of [CLS] does.
     encoder.focus = pieces.entity_id
-    for layer in encoder.layers:
-        for name in ADAPTED:
-            setattr(layer, name, _LowRank(getattr(layer, name), dtype))
+    for name, layer in linear_layers(encoder).items():
+        encoder.set_submodule(name, _LowRank(layer, dtype))
     head = nn.Linear(encoder.width, targets.shape[1])
     model = nn.Sequential(encoder, head).to(device).train()
     trained = {name: weight for name, weight in model.named_parameters() if weight.requires_grad}
@@ -84,7 +83,9 @@ def fine_tune(
     return weights | {"signature": known_by, "focus": encoder.focus}
 
 
-def train_head(encoder: Encoder, pieces: Pieces, sentences: list[str], labels: np.ndarray, seed: int) -> dict[str, Any]:
+def train_head(
+    encoder: AnyEncoder, pieces: Pieces, sentences: list[str], labels: np.ndarray, seed: int
+) -> dict[str, Any]:
     """The paper's model: one layer on [CLS], by cross-entropy and AdamW for 500 epochs."""
     torch.manual_seed(seed)
     known_by = signature(encoder)

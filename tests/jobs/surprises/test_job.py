@@ -7,9 +7,9 @@ import pytest
 
 import sakiyomi
 from sakiyomi import Lake, SakiyomiError
+from sakiyomi.jobs.bert.encoders import encoder_folder
 from sakiyomi.jobs.demo.encyclopedia import PAGES, dump_xml, page_xml
 from sakiyomi.jobs.runtime.scratch import Scratch
-from sakiyomi.jobs.surprises.encoders import encoder_files
 from sakiyomi.jobs.surprises.examples import Example, Lesson
 from sakiyomi.jobs.surprises.registry import SURPRISE_MODELS
 from sakiyomi.udfs.arrays import pack
@@ -124,7 +124,7 @@ def test_training_learns_its_labels(spark, encoder):
         with Scratch(spark) as scratch:
             adapter = pack(SURPRISE_MODELS["default"].fit(scratch, Lesson({"own": lesson}), settings))
         unseen = sentences(things[6:])
-        scorer = worker_scorer(encoder_files(str(encoder)), adapter, "cpu", 1)
+        scorer = worker_scorer(encoder_folder(str(encoder)), adapter, "cpu", 1)
         logits = scorer.score(pa.array([example.masked for example in unseen]))[:, : len(EFFECTS)]
         return mean(EFFECTS[best] in example.classes for best, example in zip(logits.argmax(1), unseen, strict=True))
 

@@ -7,9 +7,12 @@ import torch
 import transformers
 from tokenizers import Tokenizer, models, pre_tokenizers, processors
 
+from sakiyomi import SakiyomiError
+from sakiyomi.udfs.bert.checkpoint import adapted, load_encoder
 from sakiyomi.udfs.bert.encoder import Encoder, Packed
 from sakiyomi.udfs.bert.pieces import Pieces
 from sakiyomi.udfs.bert.scorer import Scorer
+from sakiyomi.udfs.bert.training import fine_tune
 from sakiyomi.udfs.ragged import Ragged, offsets_of
 
 CPU = torch.device("cpu")
@@ -32,11 +35,11 @@ def sentences(count):
     return [" ".join(rng.choices(spellings, k=rng.randrange(40))) for _ in range(count)]
 
 
-def reference(kind="bert", real_shape=False):
+def reference(kind="bert", real_shape=False, **options):
     torch.manual_seed(0)
     small = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 4, "intermediate_size": 64}
     shape = {} if real_shape else {**small, "initializer_range": 0.2}
-    config = transformers.AutoConfig.for_model(kind, vocab_size=len(WORDS), pad_token_id=1, **shape)
+    config = transformers.AutoConfig.for_model(kind, vocab_size=len(WORDS), pad_token_id=1, **shape, **options)
     return transformers.AutoModel.from_config(config).eval()
 
 
@@ -61,6 +64,47 @@ def test_vectors_equal_transformers_however_they_are_batched(kind, batch_tokens,
     model, texts = reference(kind), sentences(60)
     found = scorer(model, batch_tokens=batch_tokens, focus=focus).score(pa.array(texts))
     np.testing.assert_allclose(found, one_at_a_time(model, texts, focus), atol=1e-4)
+
+
+def saved(model, folder, shard_size="1GB"):
+    model.save_pretrained(folder, max_shard_size=shard_size)
+    tokenizer().save(str(folder / "tokenizer.json"))
+    return folder
+
+
+@pytest.mark.parametrize(
+    ("kind", "options", "is_ours"),
+    [
+        ("bert", {}, True),
+        ("roberta", {}, True),
+        ("bert", {"hidden_act": "relu"}, False),
+        ("bert", {"hidden_act": "gelu_new"}, False),
+        ("roberta", {"is_decoder": True}, False),
+        ("distilbert", {"hidden_dim": 64}, False),
+        ("albert", {}, False),
+    ],
+)
+@pytest.mark.parametrize("shard_size", ["1GB", "20KB"])
+def test_any_saved_encoder_gives_transformers_vectors(tmp_path, kind, options, is_ours, shard_size):
+    model, texts = reference(kind, **options), sentences(20)
+    encoder, pieces = load_encoder(saved(model, tmp_path, shard_size))
+    encoder.focus = MASK
+    found = Scorer(encoder, encoder.width, pieces, CPU, torch.float32, 200).score(pa.array(texts))
+    np.testing.assert_allclose(found, one_at_a_time(model, texts, MASK), atol=1e-4)
+    assert isinstance(encoder, Encoder) == is_ours
+
+
+def test_an_adapter_on_transformers_own_model_learns_and_fits_no_other(tmp_path):
+    folder = saved(reference("distilbert", hidden_dim=64), tmp_path / "trained on")
+    texts = [f"w{n} <ENT> w{50 - 1 - n % 2}" for n in range(48)]
+    targets = np.eye(2, dtype=bool)[np.arange(48) % 2]
+    adapter = fine_tune(*load_encoder(folder), texts, targets, np.ones_like(targets), 100, 0, lambda _: None)
+    encoder, pieces = load_encoder(folder)
+    logits = Scorer(adapted(encoder, adapter), 2, pieces, CPU, torch.float32).score(pa.array(texts))
+    assert (logits.argmax(1) == targets.argmax(1)).mean() > 0.9
+    other, _ = load_encoder(saved(reference(), tmp_path / "other"))
+    with pytest.raises(SakiyomiError, match="this is another"):
+        adapted(other, adapter | {"encoder": "made-up"})
 
 
 def test_a_long_sentence_keeps_its_entity():
@@ -93,7 +137,7 @@ def test_out_of_memory_halves_the_batch():
 @pytest.mark.parametrize(("batch_tokens", "triton"), [(300, True), (None, True), (None, False)])
 def test_half_precision_on_a_gpu_is_close_to_transformers(batch_tokens, triton, monkeypatch):
     if not triton:
-        monkeypatch.setattr("sakiyomi.udfs.bert.encoder._kernels", lambda: None)
+        monkeypatch.setattr("sakiyomi.udfs.bert.encoder._kernels", lambda *_: None)
     model, texts = reference(real_shape=True), sentences(100)
     found = scorer(model, torch.device("cuda"), None, batch_tokens, MASK).score(pa.array(texts))
     np.testing.assert_allclose(found, one_at_a_time(model.cuda(), texts, MASK), atol=0.03)

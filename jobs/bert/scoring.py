@@ -5,12 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
 import pyarrow as pa
-from pyspark import SparkFiles, TaskContext
+from pyspark import TaskContext
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
@@ -45,7 +44,7 @@ def assigned_device() -> str:
 
 def with_logits(scratch: Scratch, judge: Judge, rows: DataFrame) -> DataFrame:
     """Add `logits` for the column `masked`. The result is cached, so that Spark scores each row once."""
-    files, saved = sent_to_executors(scratch.spark.sparkContext, judge.encoder)
+    encoder = sent_to_executors(scratch.spark.sparkContext, judge.encoder)
     adapter = scratch.broadcast(judge.adapter)
 
     @F.pandas_udf("array<float>")  # type: ignore[call-overload]
@@ -55,9 +54,10 @@ def with_logits(scratch: Scratch, judge: Judge, rows: DataFrame) -> DataFrame:
             return
         from ...udfs.bert.checkpoint import worker_scorer
 
-        paths = tuple(file if Path(file).is_absolute() else SparkFiles.get(file) for file in files)
         task = TaskContext.get()
-        scorer = worker_scorer(paths, adapter.value, assigned_device(), task.cpus() if task else 1, saved)
+        scorer = worker_scorer(
+            encoder.folder, adapter.value, assigned_device(), task.cpus() if task else 1, encoder.saved
+        )
         for scores in scorer.stream(batch["masked"] for batch in evened(map(_texts, chain([first], chunks)))):
             yield pd.Series(list(scores), dtype=object)
 

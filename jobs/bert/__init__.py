@@ -1,0 +1,1 @@
+"""BERT on Spark, for any product."""
