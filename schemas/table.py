@@ -38,6 +38,11 @@ class Table:
         """Of the supplied columns."""
         return ", ".join(f"`{column.name}` {column.type}" for column in self.columns if column != RUN_ID)
 
+    @property
+    def stored_ddl(self) -> str:
+        """With the run's id."""
+        return f"{self.ddl}, {RUN_ID.name} {RUN_ID.type}"
+
     def missing_from(self, names: Collection[str]) -> list[Column]:
         return [column for column in self.columns if column.name not in names]
 

@@ -15,7 +15,7 @@ from pyspark.sql import DataFrame, SparkSession
 
 from ...conf.errors import SakiyomiError, unknown
 from ...schemas import TABLES
-from ...schemas.table import RUN_ID, Table
+from ...schemas.table import Table
 from ...udfs.files.storage import File
 from ...udfs.parts import Part
 from ..runtime.frames import literal_frame, no_rows, shape_of
@@ -213,7 +213,7 @@ class Lake:
         """Rows that the driver holds. On a local or mounted disk this takes no Spark job."""
         with self.writing():
             if not self._takes_parts(table):
-                return self.append(table, literal_frame(self.spark, rows, f"{table.ddl}, {RUN_ID.name} {RUN_ID.type}"))
+                return self.append(table, literal_frame(self.spark, rows, table.stored_ddl))
             return self.adopt(table, [part_of(rows, table, self._tables.folder(table))], "append")
 
     def overwrite(self, table: Table, rows: DataFrame) -> int:

@@ -12,7 +12,7 @@ from pyspark.sql import Column, DataFrame, GroupedData, SparkSession
 from pyspark.sql import functions as F
 from pyspark.sql.types import StructField, StructType
 
-from ...schemas.table import RUN_ID, Table
+from ...schemas.table import Table
 from ...udfs.batches import evened
 from .internals import arrow_batches, arrow_schema, spark_schema
 
@@ -37,7 +37,7 @@ def literal_frame(spark: SparkSession, rows: Iterable[Mapping[str, Any]], ddl: s
 
 
 def no_rows(spark: SparkSession, table: Table) -> DataFrame:
-    return literal_frame(spark, [], f"{table.ddl}, {RUN_ID.name} {RUN_ID.type}").limit(0)
+    return literal_frame(spark, [], table.stored_ddl).limit(0)
 
 
 def schema_of(spark: SparkSession, table: Table) -> StructType:

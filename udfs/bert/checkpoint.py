@@ -40,7 +40,7 @@ def _tensors(folder: Path) -> dict[str, Tensor]:
 
 
 def linear_layers(encoder: AnyEncoder) -> dict[str, nn.Linear]:
-    """Those that an adapter changes. A pooler is never run, and is random if the checkpoint lacks one."""
+    """Those that an adapter changes. A pooler's output is unread, and it is random if the checkpoint lacks one."""
     modules = encoder.named_modules()
     return {name: layer for name, layer in modules if isinstance(layer, nn.Linear) and "pooler" not in name}
 

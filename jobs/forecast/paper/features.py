@@ -1,6 +1,5 @@
 """Rows to features and scores. Once an article's terms are counted, they stay with the Python workers."""
 
-from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -9,7 +8,7 @@ from pyspark.sql import functions as F
 
 from ....conf.settings import Tfidf
 from ....udfs.forecast.paper import scored
-from ...runtime.frames import shape_of
+from ...runtime.frames import Batches, shape_of
 from ...runtime.scratch import Scratch
 from ...runtime.streams import Stream
 from ...text.terms import article_texts, count_terms, vectors_of
@@ -50,7 +49,7 @@ def scored_rows(scratch: Scratch, rows: Counted, weights: Weights, first_fold: i
         [*rows.article.type["rows"].type.value_type, ("article_id", pa.string()), ("score", pa.float64())]
     )
 
-    def score(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    def score(batches: Batches) -> Batches:
         return (scored(articles, shared.value, first_fold) for articles in batches)
 
     return rows.vectors(scratch, pa.array(weights["terms"], pa.string())).map(score, shape).to_frame()

@@ -46,7 +46,7 @@ class Training:
 
         def fit_here(parcels: Batches) -> Batches:
             shares = list(problem.shares(parcels))
-            yield _as_batch(fit(lambda of_share: np.sum([of_share(it) for it in shares], axis=0), problem))
+            yield _as_batch(fit(lambda of_share: reduce(np.add, map(of_share, shares)), problem))
 
         (fitted,) = self._results(fit_here) if self.tasks == 1 else [fit(partial(self._total, problem), problem)]
         return fitted | {"terms": self.terms.to_pylist(), "outlets": self.outlets.to_pylist()}
