@@ -1,8 +1,11 @@
 import csv
+import re
 import runpy
 import shutil
 import sys
+from collections import Counter
 from pathlib import Path
+from string import ascii_lowercase
 
 import pytest
 
@@ -133,8 +136,13 @@ def encoder(tmp_path_factory):
 
     from sakiyomi.jobs.surprises.examples import written_examples
 
-    folder, tokenizer = tmp_path_factory.mktemp("encoder"), BertWordPieceTokenizer()
-    tokenizer.train_from_iterator([example.masked for example in written_examples()], 2000, show_progress=False)
+    # Not the library's trainer, whose vocabulary differs from run to run.
+    words = Counter(re.findall(r"\w+|\S", " ".join(example.masked for example in written_examples()).lower()))
+    special = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"]
+    letters = [mark + letter for letter in ascii_lowercase for mark in ("", "##")]
+    vocabulary = list(dict.fromkeys([*special, *letters, *(word for word, _ in words.most_common())]))[:2000]
+    folder = tmp_path_factory.mktemp("encoder")
+    tokenizer = BertWordPieceTokenizer({piece: number for number, piece in enumerate(vocabulary)})
     tokenizer.post_processor = processors.BertProcessing(("[SEP]", 3), ("[CLS]", 2))
     tokenizer.save(str(folder / "tokenizer.json"))
     torch.manual_seed(0)

@@ -115,7 +115,8 @@ def test_a_lake_trains_its_own_model_on_a_local_encoder(mined, copy_of, save, en
 def test_training_learns_its_labels(spark, encoder):
     """On a tiny encoder with random weights, so that all that it knows comes from the lesson."""
     verbs = {"benefit": "improves", "harm": "damages", "none": "resembles"}
-    things = ["soil", "health", "sleep", "memory", "trade", "water", "blood", "growth"]
+    nouns = "soil health sleep memory trade water blood growth food land air skin heart body brain risk crops fish"
+    things = [*nouns.split(), "river", "city", "people", "work", "life", "pain"]
 
     def sentences(nouns):
         return [Example(f"<ENT> {verb} the {noun}.", (effect,)) for effect, verb in verbs.items() for noun in nouns]
@@ -123,13 +124,14 @@ def test_training_learns_its_labels(spark, encoder):
     def accuracy(lesson):
         with Scratch(spark) as scratch:
             adapter = pack(SURPRISE_MODELS["default"].fit(scratch, Lesson({"own": lesson}), settings))
-        unseen = sentences(things[6:])
+        # The encoder knows nothing of any noun, so with many it can only go by the verb.
+        unseen = sentences(things[-4:])
         scorer = worker_scorer(encoder_folder(str(encoder)), adapter, "cpu", 1)
         logits = scorer.score(pa.array([example.masked for example in unseen]))[:, : len(EFFECTS)]
         return mean(EFFECTS[best] in example.classes for best, example in zip(logits.argmax(1), unseen, strict=True))
 
     settings = sakiyomi.load_settings(None, {"surprises.encoder": encoder, "surprises.epochs": 40})
-    taught = [*sentences(things[:6]) * 20, Example("<ENT> kills.", ("surprising harm",))]
+    taught = [*sentences(things[:-4]) * 6, Example("<ENT> kills.", ("surprising harm",))]
     misled = [Example(it.masked, ("none",) if it.classes == ("benefit",) else ("benefit",)) for it in taught[:-1]]
     assert accuracy(taught) > 0.8
     assert accuracy([*misled, taught[-1]]) < 0.2
