@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from .conf.loading import load_settings as load_settings
     from .conf.settings import Settings as Settings
     from .jobs.demo.job import demo as demo
+    from .jobs.forecast.desk import forecast_changes as forecast_changes
+    from .jobs.forecast.desk import forecast_explain as forecast_explain
     from .jobs.forecast.job import forecast_evaluate as forecast_evaluate
     from .jobs.forecast.job import forecast_run as forecast_run
     from .jobs.forecast.model import ForecastModel as ForecastModel

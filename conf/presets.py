@@ -31,12 +31,24 @@ class Preset:
     horizon_days: int = setting(0, "In place of `closes`: forecast this many days past the as-of date.", 0, 36500)
     needs_fact: bool = setting(True, "Forecast only subjects that have a fact by the as-of date.")
     surnames: bool = setting(False, "Subjects are people, whom articles also call by surname.")
+    object_surnames: bool = setting(False, "The same for objects.")
+    place_names: bool = setting(True, "A place can stand for a name, as a city does for its team.")
+    affixes: tuple[str, ...] = setting((), "Words that a name may have or lack, such as FC or Inc.")
+    same_words: tuple[str, ...] = setting((), "Groups of words, each as a|b, that stand for each other in a name.")
+    dormant_years: int = setting(
+        0,
+        "Forecast a subject with no fact for this long only if an article also names its object; 0 always does.",
+        0,
+        1000,
+    )
     not_names: tuple[str, ...] = setting((), "Objects that are states, not names, and are never linked.")
     final_objects: tuple[str, ...] = setting((), "Objects after which a subject is not forecast.")
     proper_words: tuple[str, ...] = setting((), "Common words that are names in this domain, whatever their case.")
     abbreviations: tuple[str, ...] = setting((), "Words whose dot ends no name or sentence, as in Man. City.")
-    announced: tuple[str, ...] = setting((), "Groups of phrases, each as a|b|c, that say a move is done or agreed.")
-    cues: tuple[str, ...] = setting((), "Other groups of phrases that bear on a move, such as interest or denial.")
+    announced: tuple[str, ...] = setting((), "Groups of phrases, each as a|b|c, that announce a move, for `evaluate`.")
+    cues: tuple[str, ...] = setting(
+        (), "Groups of phrases about the subject, such as of staying, that the chooser weighs."
+    )
 
     def closing_days(self, first: date, last: date) -> list[date]:
         """The closes from `first` to `last`. A rolling horizon cuts history into fixed windows to learn from."""

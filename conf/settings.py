@@ -59,6 +59,10 @@ class Forecast:
     wikipedia_aliases: Literal["auto", "always", "never"] = setting(
         "auto", "Link with `wiki_aliases`; auto does so for the names that `entities` does not list."
     )
+    encoder: str = setting(
+        "sentence-transformers/all-MiniLM-L6-v2", "The encoder that reads claims: a hub name, or a folder with a copy."
+    )
+    shipped: bool = setting(False, "Use the shipped chooser as it is, whatever history the lake holds.")
     evidence: int = setting(10, "The most articles listed behind a forecast.", 1)
     signals: Literal["text", "outlet", "timing"] = setting(
         "timing", "What the default model uses besides the facts: text alone, also the outlet, or also timing."

@@ -3,7 +3,8 @@
 Raise one when a change alters the step's output, so that lakes redo it. tests/golden fails until you do.
 """
 
-LINKING = 4
+LINKING = 5
+READING = 1
 OUTCOME_LOOKUP = 1
 TERMS = 2
 DUMP_PARSING = 2

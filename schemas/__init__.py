@@ -26,6 +26,6 @@ WRITTEN_TOGETHER = (
     ),
     (vectors.ARTICLE_VECTORS, vectors.ARTICLE_VOCABULARY),
     (vectors.WIKI_VECTORS, vectors.WIKI_VOCABULARY),
-    (forecast.FORECASTS, forecast.FORECAST_CANDIDATES, forecast.OUTLETS, forecast.OUTCOMES),
+    (forecast.FORECASTS, forecast.FORECAST_CANDIDATES, forecast.STORIES, forecast.OUTLETS, forecast.OUTCOMES),
     (recurrence.RECURRENCES, recurrence.OCCURRENCES, recurrence.RHYTHMS, recurrence.LIKELIHOODS),
 )

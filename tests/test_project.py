@@ -23,6 +23,7 @@ SHARED = ("runtime", "lake", "files", "text", "bert")
 JOB_FILES = {
     ROOT / f"{module.replace('.', '/')}.py" for module in sakiyomi._homes().values() if module.startswith("jobs")
 } - {ROOT / "jobs" / name for name in ("forecast/model.py", "forecast/registry.py", "runtime/session.py")}
+JOB_FILES.add(ROOT / "jobs" / "forecast" / "refreshing.py")
 STEPS = [
     path
     for path in (ROOT / "jobs").glob("*/**/*.py")

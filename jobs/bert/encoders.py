@@ -2,6 +2,7 @@
 
 import atexit
 import hashlib
+import sys
 import tempfile
 from pathlib import Path
 from typing import NamedTuple
@@ -10,9 +11,10 @@ from zipfile import ZipFile
 from pyspark import SparkContext, SparkFiles
 
 from ...conf.errors import SakiyomiError
+from ...udfs.bert.files import FILE_PATTERNS, encoder_files
 
-_ALWAYS = ("config.json", "tokenizer.json")
-_WEIGHTS = ("model.safetensors", "model.safetensors.index.json", "model-*-of-*.safetensors")
+# Where scripts/package puts the encoders, each under its hub name.
+BUNDLED = Path(sys.prefix, "share", "sakiyomi", "encoders")
 
 
 class NoEncoderError(SakiyomiError):
@@ -34,20 +36,15 @@ class SentEncoder(NamedTuple):
 
 
 def encoder_folder(name: str) -> Path:
-    """A local folder, or else from the Hugging Face hub or its cache."""
-    folder = Path(name) if Path(name).is_dir() else _from_hub(name)
+    """A local folder, or a bundled one, or else from the Hugging Face hub or its cache."""
+    folder = next((it for it in (Path(name), BUNDLED / name) if it.is_dir()), None) or _from_hub(name)
     if missing := _lacking(folder):
         raise NoEncoderError(f"the encoder {name} lacks {', '.join(missing)}.")
     return folder.resolve()
 
 
-def _files_in(folder: Path) -> list[Path]:
-    return sorted(file for pattern in (*_ALWAYS, *_WEIGHTS) for file in folder.glob(pattern))
-
-
 def _lacking(folder: Path) -> list[str]:
-    has_weights = any(file.suffix == ".safetensors" for file in _files_in(folder))
-    return [name for name in _ALWAYS if not (folder / name).exists()] + ([] if has_weights else [_WEIGHTS[0]])
+    return [file.name for file in encoder_files(folder) if not file.exists()]
 
 
 def _from_hub(name: str) -> Path:
@@ -57,17 +54,17 @@ def _from_hub(name: str) -> Path:
         cached = try_to_load_from_cache(name, "config.json")
         if isinstance(cached, str) and not _lacking(Path(cached).parent):
             return Path(cached).parent
-        return Path(snapshot_download(name, allow_patterns=[*_ALWAYS, *_WEIGHTS]))
+        return Path(snapshot_download(name, allow_patterns=FILE_PATTERNS))
     except Exception as error:  # The hub's client raises errors of several libraries.
         raise NoEncoderError(
             f"cannot get the encoder {name} ({type(error).__name__}). Download it elsewhere, and name its folder with "
-            "--set surprises.encoder=FOLDER (for the paper's model, surprises.paper_encoder)."
+            "--set forecast.encoder=FOLDER, surprises.encoder=FOLDER or surprises.paper_encoder=FOLDER."
         ) from None
 
 
 def sent_to_executors(context: SparkContext, name: str) -> SentEncoder:
     folder = encoder_folder(name)
-    files = _files_in(folder)
+    files = encoder_files(folder)
     saved = tuple(file.stat().st_mtime_ns for file in files)
     if str(context.master).split("[")[0] == "local":
         return SentEncoder(str(folder), saved)

@@ -12,7 +12,7 @@ from ..forecast.registry import FORECAST_MODELS
 from ..surprises.registry import SURPRISE_MODELS
 from . import results
 from .command import Command, Option, pair
-from .tools import copy_jars, remove_asking, submit_script
+from .tools import copy_encoders, copy_jars, remove_asking, submit_script
 
 GROUPS = {
     "ingest": "load files into the lake",
@@ -21,7 +21,7 @@ GROUPS = {
     "recurrence": "predict when an event happens again",
     "surprises": "find unexpected benefits and pitfalls",
 }
-_FORECAST_WORKERS = ("sakiyomi.udfs.forecast.default", "sakiyomi.udfs.forecast.linking", "sklearn.linear_model")
+_FORECAST_WORKERS = ("sakiyomi.udfs.forecast.default", "sakiyomi.udfs.forecast.linking")
 _RECURRENCE_WORKERS = ("pandas", "sakiyomi.udfs.recurrence.scanning", "sakiyomi.udfs.recurrence.default")
 _SURPRISE_WORKERS = ("pandas", "sakiyomi.udfs.surprises.screening", "sakiyomi.udfs.surprises.masking")
 _TFIDF_WORKERS = ("pandas", "sakiyomi.udfs.text.terms")
@@ -142,6 +142,26 @@ COMMANDS = (
         _FORECAST_WORKERS,
         _with(results.forecasts),
         spares_jvm=True,
+    ),
+    Command(
+        "forecast explain",
+        "a subject's options, and the stories behind them",
+        lambda: sakiyomi.forecast_explain,
+        (
+            Option("subject", metavar="SUBJECT", help="its name, an alias, or enough of either"),
+            Option("--as-of", metavar="DATE", help="the day of a stored forecast (default: the newest)"),
+        ),
+        printer=results.print_explanation,
+    ),
+    Command(
+        "forecast changes",
+        "the stories that have moved, and the articles that moved them",
+        lambda: sakiyomi.forecast_changes,
+        (
+            Option("--since", metavar="DATE", help="compare with that day's forecast (default: the one before)"),
+            Option("--object", dest="object_name", metavar="NAME", help="only moves to or from this one"),
+        ),
+        printer=results.print_changes,
     ),
     Command(
         "forecast evaluate",
@@ -305,6 +325,14 @@ COMMANDS = (
             Option("folder", metavar="FOLDER"),
             Option("--with", dest="extras", choices=["nlp", "s3"], action="append", help="also Spark NLP's, or S3's"),
         ),
+        printer=print,
+        needs_spark=False,
+    ),
+    Command(
+        "encoders",
+        "copy the default models' encoders, for a machine with no internet",
+        lambda: copy_encoders,
+        (Option("folder", nargs="?", metavar="FOLDER", help="default: this environment, where jobs look for them"),),
         printer=print,
         needs_spark=False,
     ),

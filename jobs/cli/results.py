@@ -13,12 +13,14 @@ from .printing import print_rows, print_table, printable
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame, Row
 
+    from ..forecast.desk import Changes, Explanation
     from ..lake import Run
     from ..upkeep.status import Status
 
 _NEWEST_OCCURRENCES = 20
 # Up to this many queries are shown one by one.
 _IN_FULL = 5
+_STORIES, _NEWEST_REPORTS, _CHANGES = 5, 10, 50
 
 
 def print_run(run: Run, details: Callable[[Run], None] | None = None) -> None:
@@ -61,6 +63,44 @@ def forecasts(run: Run) -> None:
     moves = run["forecasts"].where("NOT predicted_object <=> current_object")
     likeliest = moves.orderBy(moves["as_of"].desc(), moves["score"].desc(), "subject")
     print_rows(likeliest.select("as_of", "subject", "current_object", "predicted_object", "score", "articles"))
+    if "stories" in run.versions_written:
+        stories = run["stories"]
+        newest = stories.join(stories.selectExpr("max(as_of) AS as_of"), "as_of").where("facts_lack")
+        lacking = newest.orderBy(newest["score"].desc(), "subject").select("subject", "object", "status_date", "score")
+        if found := lacking.take(10):
+            print("\nThe news calls these done, and the facts lack them (all are in stories WHERE facts_lack):")
+            print_table(lacking.columns, found)
+
+
+def print_explanation(explanation: Explanation) -> None:
+    options, timeline = explanation.options.collect(), explanation.timeline
+    print(f"{printable(explanation.subject)} as of {explanation.as_of}")
+    print_table(
+        ["option", "score", "status", "since"],
+        [(_option(it), f"{it.score:.2f}", it.status, it.status_date) for it in options],
+    )
+    for story in [option for option in options if option.status][:_STORIES]:
+        reports = timeline.where(timeline["object"] == story.object).drop("object")
+        newest = reports.orderBy("published_at", "article_id", ascending=False).take(_NEWEST_REPORTS)
+        print(f"\n{printable(story.object)}: {story.score:.2f}. Reasons: {printable('; '.join(story.reasons))}.")
+        if len(newest) == _NEWEST_REPORTS:
+            print(f"The newest {len(newest)} of {reports.count():,} reports:")
+        print_table(reports.columns, newest[::-1])
+
+
+def _option(option: Row) -> str:
+    if option.stays:
+        return f"stays at {option.object}" if option.object else "stays"
+    return option.object or "somewhere unnamed"
+
+
+def print_changes(changes: Changes) -> None:
+    count = changes.stories.count()
+    since = f"since {changes.since}" if changes.since else "since the window opened"
+    print(
+        f"As of {changes.as_of}, {count:,} stories have moved {since}" + f". The first {_CHANGES}:" * (count > _CHANGES)
+    )
+    print_rows(changes.stories, _CHANGES)
 
 
 def recurrences(run: Run) -> None:

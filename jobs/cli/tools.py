@@ -35,5 +35,25 @@ def copy_jars(folder: str, settings: Settings, extras: Sequence[str] = ()) -> st
         raise SakiyomiError(f"cannot write to {folder}: {error.strerror or error}.") from None
 
 
+def copy_encoders(settings: Settings, folder: str | None = None) -> str:
+    """Returns each copy's folder, on a line."""
+    from ...udfs.bert.files import encoder_files
+    from ..bert.encoders import BUNDLED, encoder_folder
+
+    copies = []
+    for name in (settings.forecast.encoder, settings.surprises.encoder):
+        if Path(name).is_dir():
+            raise SakiyomiError(f"the encoder {name} is a folder already. Copy it yourself.")
+        source, copy = encoder_folder(name), Path(folder or BUNDLED, name).resolve()
+        try:
+            copy.mkdir(parents=True, exist_ok=True)
+            for file in encoder_files(source) if source != copy else ():
+                shutil.copyfile(file, copy / file.name)
+        except OSError as error:
+            raise SakiyomiError(f"cannot write to {copy}: {error.strerror or error}.") from None
+        copies.append(str(copy))
+    return "\n".join(copies)
+
+
 def submit_script() -> Path:
     return Path(__file__).with_name("submit.py")

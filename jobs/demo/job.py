@@ -33,7 +33,9 @@ def demo(lake: Lake, settings: Settings = DEFAULTS) -> list[Run]:
     say(NOTICE)
     (sample / "README.txt").save(NOTICE + "\n")
     # The user's preset and tuning are for the user's data; the sample is small, so every stay is learned from.
-    settings = replace(settings, forecast=Forecast(paper=Paper(stay_share=1, min_case_rows=5)))
+    settings = replace(
+        settings, forecast=Forecast(encoder=settings.forecast.encoder, paper=Paper(stay_share=1, min_case_rows=5))
+    )
     # The two halves share no table, and each alone leaves cores idle.
     with ThreadPoolExecutor(1 if lake.takes_one_job else 2) as pool:
         halves = [pool.submit(half, lake, sample, settings) for half in (_news, _wikipedia)]
@@ -43,13 +45,16 @@ def demo(lake: Lake, settings: Settings = DEFAULTS) -> list[Run]:
 
 def _news(lake: Lake, sample: Location, settings: Settings) -> list[Run]:
     world = made_up_transfers()
-    return [
+    runs = [
         ingest_articles(lake, _saved(sample, "articles", [*world.articles, *made_up_headlines()])),
         ingest_facts(lake, _saved(sample, "facts", world.facts)),
         ingest_entities(lake, _saved(sample, "entities", world.entities)),
-        forecast_run(lake, settings, as_of=_LAST_DAYS),
-        recurrence_run(lake, MADE_UP_QUERIES, settings),
     ]
+    try:
+        runs.append(forecast_run(lake, settings, as_of=_LAST_DAYS))
+    except NoEncoderError as error:
+        runs.append(_with_note(runs.pop(), f"The forecast was skipped: {error}"))
+    return [*runs, recurrence_run(lake, MADE_UP_QUERIES, settings)]
 
 
 def _wikipedia(lake: Lake, sample: Location, settings: Settings) -> list[Run]:

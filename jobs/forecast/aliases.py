@@ -27,7 +27,7 @@ def aliases_for(
         parts += [called(typed, "name", alias, is_subject, False) for alias in ("name", "alias")]
     aliases = reduce(DataFrame.unionByName, parts).distinct().withColumn("links", F.lit(0).cast("long"))
     if wiki_aliases:
-        names = aliases.select("name", "is_subject", "dated").distinct()
+        names = aliases.groupBy("name", "is_subject").agg(F.min("dated").alias("dated"))
         names = names if settings.wikipedia_aliases == "always" else names.join(entities, "name", "left_anti")
         aliases = aliases.unionByName(wikified(names, wiki_aliases))
     return aliases

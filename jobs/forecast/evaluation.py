@@ -7,6 +7,7 @@ from functools import reduce
 from typing import NamedTuple
 
 import pandas as pd
+import pyarrow as pa
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
@@ -14,9 +15,9 @@ from ...conf.errors import SakiyomiError
 from ...conf.presets import Snapshot
 from ...schemas.arrow import arrow_shape
 from ...schemas.records import METRICS
-from ...udfs.forecast.reading import cue_pattern
+from ...udfs.forecast.cues import cues_in
 from ...udfs.forecast.scoring import figures
-from ..runtime.frames import map_groups
+from ..runtime.frames import map_batches, map_groups, shape_of
 from ..runtime.scratch import Scratch
 from .corpus import CASE, Corpus, outcome_since
 from .decision import outcome_kind
@@ -37,7 +38,8 @@ class Attempt(NamedTuple):
 def snapshots_to_score(corpus: Corpus) -> list[Snapshot]:
     settings = corpus.settings.forecast
     windows = [window for window in corpus.closed_windows() if window.window_close >= (settings.score_from or date.min)]
-    return [snapshot for window in windows for snapshot in corpus.preset.ahead_of(window, settings.leads)]
+    snapshots = (snapshot for window in windows for snapshot in corpus.preset.ahead_of(window, settings.leads))
+    return [snapshot for snapshot in snapshots if not corpus.lacks_facts(snapshot.as_of)]
 
 
 def comparable(attempts: Sequence[Attempt]) -> list[Attempt]:
@@ -54,7 +56,7 @@ def forward_figures(scratch: Scratch, corpus: Corpus, attempts: Sequence[Attempt
     """Of these forecasts, and of the baselines on the same cases."""
     scored = open_cases(scratch, corpus, [], [snapshot for attempt in attempts for snapshot in attempt.snapshots])
     results = [result for attempt in attempts for result in attempt.results]
-    results += [forecasts_of(scratch, corpus, baseline, {}, scored) for baseline in FORECAST_MODELS.baselines()]
+    results += [forecasts_of(scratch, baseline, {}, scored) for baseline in FORECAST_MODELS.baselines()]
     cases = scored.cases.where(F.col("articles") >= corpus.settings.forecast.min_articles)
     probabilistic = {result.model.name for result in results if result.model.gives_probabilities}
     return _figures(_judged(corpus, scored.claims, cases, results), probabilistic, corpus.settings.seed)
@@ -68,9 +70,7 @@ def _judged(corpus: Corpus, claims: DataFrame, cases: DataFrame, results: Sequen
         (r.candidates.select(*CASE, "object", "score", F.lit(r.model.name).alias("model")) for r in results),
     )
     truth = corpus.with_outcome(cases.select(*CASE)).withColumn("moved_on", outcome_since()).drop("history")
-    says_so = F.col("context").rlike("|".join(map(cue_pattern, corpus.preset.announced)) or "(?!)")
-    announced = claims.groupBy(*CASE).agg(F.max(says_so).alias("announced"))
-    judged = forecasts.join(truth, CASE).join(announced, CASE)
+    judged = forecasts.join(truth, CASE).join(_announced(claims, corpus.preset.announced), CASE)
     judged = judged.select("model", *CASE, "outcome", "moved_on", "announced", outcome_kind())
     others = claims.where(F.col("object").isNotNull() & ~F.col("object").eqNullSafe(F.col("current_object")))
     each = judged.join(others.select(*CASE, "object").distinct(), CASE, "left").join(
@@ -83,6 +83,18 @@ def _judged(corpus: Corpus, claims: DataFrame, cases: DataFrame, results: Sequen
     return each.groupBy("model", *CASE, "kind", "moved_on", "announced").agg(
         pairs["score"].alias("scores"), pairs["label"].alias("labels")
     )
+
+
+def _announced(claims: DataFrame, phrases: Sequence[str]) -> DataFrame:
+    """Each case, with whether a claim holds a phrase that announces a move. No model has a say in this."""
+
+    def marked(batch: pa.RecordBatch) -> pa.RecordBatch:
+        holds = cues_in(batch["context"].to_pandas(), phrases).any(axis=1).to_numpy(bool)
+        return batch.append_column("announced", pa.array(holds))
+
+    contexts = claims.select(*CASE, "context")
+    each = map_batches(contexts, marked, shape_of(contexts, pa.field("announced", pa.bool_())))
+    return each.groupBy(*CASE).agg(F.max("announced").alias("announced"))
 
 
 def _figures(judged: DataFrame, probabilistic: set[str], seed: int) -> Figures:

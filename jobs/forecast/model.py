@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from datetime import date
 from typing import Any, NamedTuple
 
 from pyspark.sql import DataFrame
@@ -32,6 +33,9 @@ class Examples(NamedTuple):
 class ForecastModel(Model, ABC):
     """Scores the objects that a subject may go to. One that learns is a `LearningModel`."""
 
+    # Whether it needs the claims' `status` and `chances`. Reading them costs far more than linking.
+    reads_claims = False
+
     @abstractmethod
     def score(self, scratch: Scratch, corpus: Corpus, weights: Weights, claims: DataFrame) -> DataFrame:
         """From open cases' claims to `as_of`, `window_close`, `subject`, `object`, `score` and `evidence`.
@@ -43,15 +47,24 @@ class ForecastModel(Model, ABC):
         """The least score at which a move is predicted. With none, the likeliest option wins."""
         return 0
 
+    def stories(self, candidates: DataFrame) -> DataFrame | None:
+        """From what `score` gave: the rows of `stories` without `preset` and `previous_score`, if it follows them."""
+        return None
+
     def outlets(self, scratch: Scratch, weights: Weights) -> DataFrame | None:
         """The rows of `outlets` without its key, if the model judges outlets."""
         return None
 
 
 class LearningModel(ForecastModel):
+    def shipped(self, corpus: Corpus, as_of: date) -> Weights | None:
+        """Weights for a lake with nothing to learn from."""
+        return None
+
     @abstractmethod
     def examples(self, scratch: Scratch, corpus: Corpus, windows: Sequence[Snapshot]) -> Examples:
         """From closed windows. Raises `NothingToLearnError` if they hold none."""
 
     @abstractmethod
-    def fit(self, scratch: Scratch, corpus: Corpus, examples: Examples) -> Weights: ...
+    def fit(self, scratch: Scratch, corpus: Corpus, examples: Examples) -> Weights:
+        """This too may raise it."""

@@ -17,6 +17,7 @@ from ...udfs.files import columns as layouts
 from ..files.arrival import as_arriving_now
 from ..files.sources import stage
 from ..lake import Job, Lake, Run, running
+from ..runtime.days import by_date
 from ..runtime.progress import say
 from ..runtime.storage import Paths
 from .changes import changes_to, corrected_keys, displaced
@@ -160,6 +161,8 @@ def _ingest(lake: Lake, settings: Settings, asked: _Ingest) -> Run:
                 job.tables.append(REJECTS, with_source(rejects, staged.names))
             if stored is None or counts["added"] or counts["corrected"]:
                 rows = as_arriving_now(changes.where(F.col("change").isin("added", "corrected")), stored, table)
+                if table == ARTICLES:
+                    rows = by_date(rows, counts["added"] + counts["corrected"])
                 if counts["corrected"]:
                     job.tables.replace(table, rows, corrected_keys(changes, table))
                 else:

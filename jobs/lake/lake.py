@@ -33,6 +33,7 @@ from .upkeep import merge_small_files
 
 _STAGING, _STAGING_LOCK = "_staging", "_loading"
 _SIDE_BY_SIDE = 5
+_CACHE = "_cache"
 _COMMITS_BETWEEN_MERGES = 50
 
 
@@ -164,6 +165,14 @@ class Lake:
                 own.delete()
                 if not every.names():
                     every.delete()
+
+    def cache(self, name: str, content: bytes) -> None:
+        """Keep what only saves a later run some work. The caller holds the lock."""
+        (self.root / _CACHE / name).save(content)
+
+    def cached(self, name: str) -> bytes | None:
+        folder = self.root / _CACHE
+        return folder.read(name) if folder.exists(name) else None
 
     def clear_staging(self) -> None:
         """Unless a job is using it."""

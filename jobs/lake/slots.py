@@ -27,13 +27,13 @@ class HadoopSlot:
         while numbers := self._numbers():
             try:
                 # The newest file is empty until its writer closes it.
-                text = next(filter(None, (self._folder.read(str(number)) for number in reversed(numbers))), "")
+                text = next(filter(None, (self._folder.read(str(number)) for number in reversed(numbers))), b"")
             except Py4JJavaError:
                 if self._numbers() == numbers:
                     raise
                 continue
             newest = str(numbers[-1])
-            return Held(newest, text, max(self._folder.ages(newest), default=0))
+            return Held(newest, text.decode(), max(self._folder.ages(newest), default=0))
         return Held()
 
     def swap(self, expected: str | None, text: str) -> str | None:

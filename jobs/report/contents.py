@@ -17,6 +17,7 @@ from ...schemas.table import Table
 from ...udfs.forecast import CALIBRATION_BINS
 from ..forecast.registry import FORECAST_MODELS
 from ..runtime.frames import greatest_rows, literal_frame
+from ..runtime.freshness import newest_days
 from ..surprises.registry import SURPRISE_MODELS
 from .ordering import soonest_first
 
@@ -38,19 +39,8 @@ class Results:
     last_removal: int | None
 
     def newest(self, table: Table, *per: str) -> DataFrame:
-        """The latest as-of date's rows. A run since the last removal of input wins, even if its date is earlier."""
         rows = self.tables[table]
-        rank = rows.withColumn("is_fresh", F.lit(True))
-        if self.last_removal:
-            later = self.tables[RUNS].where(F.unix_micros("started_at") > self.last_removal)
-            rank = rows.join(later.select("run_id", F.lit(True).alias("is_fresh")), "run_id", "left")
-        best = rank.groupBy(*per).agg(F.max(F.struct("is_fresh", "as_of"))["as_of"].alias("as_of"))
-        return rows.join(best, [*per, "as_of"], "left_semi")
-
-
-def last_removal(runs: DataFrame) -> int | None:
-    removals = runs.where(F.try_element_at("counts", F.lit("removed")) > 0)
-    return removals.agg(F.max(F.unix_micros("started_at"))).collect()[0][0]
+        return rows.join(newest_days(rows, self.tables[RUNS], self.last_removal, *per), [*per, "as_of"], "left_semi")
 
 
 def _cut(text: Column) -> Column:

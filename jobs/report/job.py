@@ -12,8 +12,9 @@ from ...schemas.records import METRICS, RUNS
 from ...schemas.recurrence import CALENDAR, OCCURRENCES, RECURRENCES
 from ...schemas.surprises import SURPRISES
 from ..lake import Job, Lake, Run
+from ..runtime.freshness import last_removal
 from ..runtime.storage import Location
-from .contents import SECTIONS, Results, last_removal
+from .contents import SECTIONS, Results
 from .page import OPENING, render
 
 _READ = (

@@ -4,7 +4,6 @@ import dataclasses
 import hashlib
 import json
 from collections.abc import Callable, Iterable, Mapping
-from functools import reduce
 from typing import Any
 
 import pyarrow as pa
@@ -49,15 +48,6 @@ def schema_of(spark: SparkSession, table: Table) -> StructType:
 def shape_of(rows: DataFrame, *added: pa.Field) -> pa.Schema:
     """The rows' columns, and more."""
     return pa.schema([*arrow_schema(rows.schema), *added])
-
-
-def digests_of(*frames: DataFrame) -> list[str]:
-    """Of each one's rows, in one Spark job."""
-    each = [
-        rows.agg(F.lit(place).alias("place"), digest(*rows.columns).alias("digest"))
-        for place, rows in enumerate(frames)
-    ]
-    return [row.digest for row in sorted(reduce(DataFrame.unionAll, each).collect())]
 
 
 def row_hash(*columns: Column | str) -> Column:

@@ -93,9 +93,9 @@ class Location:
     def exists(self, name: str = ".") -> bool:
         return self._files.exists(self._child(name))
 
-    def read(self, name: str) -> str:
+    def read(self, name: str) -> bytes:
         with closing(self._files.open(self._child(name))) as stream:
-            return bytes(stream.readAllBytes()).decode()
+            return bytes(stream.readAllBytes())
 
     def starts_with(self, text: str) -> bool:
         if not self._files.isFile(self._path):

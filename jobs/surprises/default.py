@@ -32,14 +32,15 @@ class DefaultSurprises(SurpriseModel):
 
     def fit(self, scratch: Scratch, lesson: Lesson, settings: Settings) -> dict[str, Any]:
         from ...udfs.bert.checkpoint import load_encoder
-        from ...udfs.bert.training import fine_tune
+        from ...udfs.bert.training import Schedule, fine_tune
 
         name, examples = self.encoder(settings.surprises), lesson.examples
         encoder, pieces = load_encoder(encoder_folder(name))
         targets = np.array([[it in example.classes for it in CLASSES] for example in examples])
         allowed = np.array([[(it in EFFECTS) == (e.classes[0] in EFFECTS) for it in CLASSES] for e in examples])
         texts = [example.masked for example in examples]
-        adapter = fine_tune(encoder, pieces, texts, targets, allowed, settings.surprises.epochs, settings.seed, say)
+        plan = Schedule(settings.surprises.epochs, settings.seed)
+        adapter = fine_tune(encoder, pieces, texts, targets, allowed, plan, say)
         return adapter | {"screen": _screen(scratch, Judge(name, pack(adapter)), lesson, settings.surprises)}
 
     def find(self, scratch: Scratch, judge: Judge, library: Library, settings: Surprises) -> Findings:

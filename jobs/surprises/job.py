@@ -18,7 +18,7 @@ from ..bert.scoring import Judge
 from ..files.sources import stage
 from ..lake import Derivation, Job, Lake, Run, running
 from ..lake.rows import metric_rows, model_row
-from ..runtime.frames import digests_of, literal_frame
+from ..runtime.frames import digest, literal_frame
 from ..runtime.progress import say
 from ..runtime.storage import Location, Paths
 from ..text.corrections import corrections_of
@@ -170,7 +170,7 @@ def _entities(job: Job, model: SurpriseModel, judge: Judge) -> DataFrame:
     tables, learned = job.tables, job.lake.empty(SURPRISE_ENTITIES)
     if tables.has(WIKI_SECTIONS) or not tables.has(POLARITIES):
         sections = tables.read(WIKI_SECTIONS)
-        data = judge.digest, *digests_of(tables.read(WIKI_PAGES).select("page_id", "run_id"))
+        data = judge.digest, tables.read(WIKI_PAGES).agg(digest("page_id", "run_id")).collect()[0][0]
         derivation = Derivation(data=data, settings=None, code=model.version)
         if not derivation.is_in(tables.read_or_none(SURPRISE_ENTITIES)):
             say("Judging which entities are bad or good")

@@ -116,7 +116,7 @@ def package(tmp_path_factory):
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", folder / "environment"], check=True)
     (next(folder.glob("environment/lib/*/site-packages")) / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
     command = [ROOT / "scripts" / "package", folder, "spark3", "--no-deps"]
-    subprocess.run(command, env=os.environ | {"PYTHON": sys.executable}, check=True)
+    subprocess.run(command, env=os.environ | {"PYTHON": sys.executable, "ENCODERS": "no"}, check=True)
     return folder
 
 

@@ -3,7 +3,9 @@
 import runpy
 from pathlib import Path
 
+import pyarrow as pa
 import pytest
+from pyspark.sql import functions as F
 
 import sakiyomi
 from sakiyomi.conf import versions
@@ -12,6 +14,8 @@ from sakiyomi.jobs.forecast.model import LearningModel
 from sakiyomi.jobs.surprises.entities import concepts
 from sakiyomi.jobs.surprises.registry import SURPRISE_MODELS
 from sakiyomi.udfs.arrays import unpack
+from sakiyomi.udfs.forecast import READINGS
+from sakiyomi.udfs.forecast.reading import for_reader
 
 check = runpy.run_path(str(Path(__file__).with_name("golden.py")))["check"]
 SMALL = {"forecast.paper.stay_share": 1, "forecast.paper.min_case_rows": 5, "forecast.paper.iterations": 3}
@@ -37,9 +41,22 @@ WORDINGS = [
 ]
 
 
-def table(lake, name):
-    unstable = ("run_id", "ingested_at", "fingerprint", "revised_at")
+def table(lake, name, *without):
+    unstable = ("run_id", "ingested_at", "fingerprint", "revised_at", *without)
     return sorted((tuple(row) for row in lake.read(name).drop(*unstable).collect()), key=repr)
+
+
+def read_by_keywords(_scratch, _reader, texts):
+    """The encoder's rounding differs between processors, and could tip a status."""
+    words = {
+        "none": ".",
+        "interest": "interest|short|watch",
+        "near": "close",
+        "agreed": "agreed a|agreement",
+        "off": "turned|not",
+    }
+    holds = (F.col("masked").rlike(words.get(reading, "^$")).cast("float") for reading in READINGS)
+    return texts.withColumn("logits", F.array(*(it * (2 + place) for place, it in enumerate(holds))))
 
 
 @pytest.fixture(scope="module")
@@ -59,8 +76,10 @@ def news(transfers, copy_of, world, save):
     club, other, *_ = sorted({fact["object"] for fact in world.facts})
     names = {"player": player, "surname": player.split()[-1], "lower": player.lower(), "club": club, "other": other}
     sakiyomi.ingest_articles(lake, save([{"date": "2021-08-10", "text": it.format(**names)} for it in WORDINGS]))
-    for name in sakiyomi.FORECAST_MODELS.names:
-        sakiyomi.forecast_run(lake, sakiyomi.load_settings(None, SMALL), model=name, as_of="2022-08-20")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("sakiyomi.jobs.forecast.statuses.with_logits", read_by_keywords)
+        for name in sakiyomi.FORECAST_MODELS.names:
+            sakiyomi.forecast_run(lake, sakiyomi.load_settings(None, SMALL), model=name, as_of="2022-08-20")
     return lake
 
 
@@ -84,7 +103,12 @@ def test_entity_judging(wiki, rows):
 
 
 def test_linking(news):
-    check("linking", versions.LINKING, table(news, "claims"))
+    check("linking", versions.LINKING, table(news, "claims", "status", "chances", "reader"))
+
+
+def test_reading():
+    contexts = ["OBJECT want SUBJECT.\nPEER left RIVAL: see https://made-up.example/a", "SUBJECT: OBJECT's move"]
+    check("reading", versions.READING, for_reader(pa.array(contexts), pa.array([1, 12])).to_pylist())
 
 
 def test_outcomes(news):

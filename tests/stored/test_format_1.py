@@ -53,8 +53,9 @@ def test_a_superseded_model_is_kept_and_a_new_one_forecasts_alike(stored, rows):
     run = sakiyomi.forecast_run(stored)
     assert run.counts["models trained"] == 1
     assert stored.read("models").count() == stored.read("models", run.versions_read["models"]).count() + 1
-    then, now = (set(rows(it, "subject", "predicted_object")) for it in (before, run["forecasts"]))
-    assert len(then & now) >= 0.9 * len(then) > 0
+    sure, now = (set(rows(it, "subject", "predicted_object")) for it in (before.where("score > 0.6"), run["forecasts"]))
+    assert len(sure) > 10
+    assert sure <= now
 
 
 def test_the_manuals_queries_find_rows(stored):

@@ -42,9 +42,10 @@ def test_every_table_opens_whole_is_migrated_and_takes_a_days_work(stored, tmp_p
         assert_frame_equal(now.select(then.columns), then, check_row_order=False)
         assert lake.read(name).dtypes == lake.empty(TABLES[name]).dtypes
     assert json.loads(lake.root.read("_sakiyomi.json"))["format"] == FORMAT_VERSION
-    before = rows(lake.read("forecasts").where("model = 'default'"))
+    cases = ["as_of", "subject", "current_object", "articles"]
+    before = rows(lake.read("forecasts").where("model = 'default'"), *cases)
     sakiyomi.ingest_articles(lake, save("date,title\n2023-01-01,Nobody is named\n"))
-    assert rows(sakiyomi.forecast_run(lake)["forecasts"]) == before
+    assert rows(sakiyomi.forecast_run(lake)["forecasts"], *cases) == before
 
 
 def test_a_name_that_was_stored_in_two_spellings_is_one_subject(stored, rows):

@@ -15,6 +15,7 @@ from torch import Tensor, nn
 from ...conf.errors import SakiyomiError
 from ..arrays import unpack
 from .encoder import Encoder, is_plain_bert
+from .files import encoder_files
 from .pieces import Pieces
 from .scorer import Scorer
 from .stock import StockEncoder
@@ -31,11 +32,7 @@ def load_encoder(folder: Path) -> tuple[AnyEncoder, Pieces]:
 
 
 def _tensors(folder: Path) -> dict[str, Tensor]:
-    files = (
-        [folder / "model.safetensors"]
-        if (folder / "model.safetensors").exists()
-        else folder.glob("model-*.safetensors")
-    )
+    files = [file for file in encoder_files(folder) if file.suffix == ".safetensors"]
     return {name: tensor for file in files for name, tensor in load_file(file).items()}
 
 

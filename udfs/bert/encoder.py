@@ -40,9 +40,18 @@ class Packed:
         attended = []
         for (count, length), run in zip(self.runs, qkv.split([n * size for n, size in self.runs]), strict=True):
             query, key, value = run.unflatten(0, (count, length)).permute(2, 0, 3, 1, 4)
-            mixed = functional.scaled_dot_product_attention(query, key, value)
+            mixed = _attention(query, key, value)
             attended.append(mixed.transpose(1, 2).reshape(count * length, -1))
         return torch.cat(attended)
+
+
+def _attention(query: Tensor, key: Tensor, value: Tensor) -> Tensor:
+    if query.is_cuda or not query.requires_grad:
+        return functional.scaled_dot_product_attention(query, key, value)
+    # On a CPU the fused kernel's gradient is several times as slow as this, for texts so short.
+    with torch.autocast("cpu", enabled=False):
+        weights = (query.float() @ key.float().mT * query.shape[-1] ** -0.5).softmax(-1)
+        return (weights @ value.float()).to(value.dtype)
 
 
 class Layer(nn.Module):

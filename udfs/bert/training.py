@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -15,19 +15,25 @@ from .encoder import Packed
 from .pieces import Pieces
 from .scorer import Scorer, fastest_dtype
 
-_RANK = 12
-_BATCH = 24
-_LEARNING_RATE = 7e-4
-_SMOOTHING = 0.05
+_LENGTH_SPREAD = 4
 _PAPER_EPOCHS = 500
 
 
+class Schedule(NamedTuple):
+    epochs: int
+    seed: int
+    rank: int = 12
+    batch: int = 24
+    learning_rate: float = 7e-4
+    smoothing: float = 0.05
+
+
 class _LowRank(nn.Module):
-    def __init__(self, frozen: nn.Linear, dtype: torch.dtype) -> None:
+    def __init__(self, frozen: nn.Linear, rank: int, dtype: torch.dtype) -> None:
         super().__init__()
         self.frozen = frozen.to(dtype)
-        self.narrow = nn.Parameter(torch.randn(_RANK, frozen.in_features) / math.sqrt(frozen.in_features))
-        self.widen = nn.Parameter(torch.zeros(frozen.out_features, _RANK))
+        self.narrow = nn.Parameter(torch.randn(rank, frozen.in_features) / math.sqrt(frozen.in_features))
+        self.widen = nn.Parameter(torch.zeros(frozen.out_features, rank))
 
     def forward(self, hidden: Tensor) -> Tensor:
         return self.frozen(hidden) + functional.linear(functional.linear(hidden, self.narrow), self.widen)
@@ -39,48 +45,52 @@ def fine_tune(
     sentences: list[str],
     targets: np.ndarray,
     allowed: np.ndarray,
-    epochs: int,
-    seed: int,
+    plan: Schedule,
     report: Callable[[str], None],
 ) -> dict[str, Any]:
     """`targets` marks each sentence's acceptable classes among those `allowed`, so tasks can share one head."""
-    torch.manual_seed(seed)
-    rng = np.random.default_rng(seed)
+    torch.manual_seed(plan.seed)
+    rng = np.random.default_rng(plan.seed)
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     dtype = torch.bfloat16 if device.type == "cuda" else fastest_dtype(device)
     known_by = signature(encoder)
     # The entity's own vector shows its role in the sentence far sooner than that of [CLS] does.
     encoder.focus = pieces.entity_id
     for name, layer in linear_layers(encoder).items():
-        encoder.set_submodule(name, _LowRank(layer, dtype))
+        encoder.set_submodule(name, _LowRank(layer, plan.rank, dtype))
     head = nn.Linear(encoder.width, targets.shape[1])
     model = nn.Sequential(encoder, head).to(device).train()
     trained = {name: weight for name, weight in model.named_parameters() if weight.requires_grad}
-    optimiser = torch.optim.AdamW(trained.values(), _LEARNING_RATE)
-    encoded, batches = pieces.encode(pa.array(sentences)), math.ceil(len(sentences) / _BATCH)
-    steps = epochs * batches
+    optimiser = torch.optim.AdamW(trained.values(), plan.learning_rate)
+    encoded, batches = pieces.encode(pa.array(sentences)), math.ceil(len(sentences) / plan.batch)
+    steps = plan.epochs * batches
     schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda n: min((n + 1) / (0.08 * steps), 1 - n / steps))
     right, possible = (torch.tensor(marks, device=device) for marks in (targets, allowed))
-    for epoch in range(epochs):
+    for epoch in range(plan.epochs):
         losses = []
-        for rows in np.array_split(rng.permutation(len(sentences)), batches):
-            rows = rows[np.argsort(encoded.lengths[rows])]
+        for rows in _batches(encoded.lengths, batches, rng):
             with torch.autocast(device.type, dtype, enabled=dtype != torch.float32):
                 logits = model(Packed(encoded.take(rows), device))
             chances = logits.float().masked_fill(~possible[rows], -1e4).log_softmax(1)
             fit = chances.masked_fill(~right[rows], -1e4).logsumexp(1)
             spread = (chances * possible[rows]).sum(1) / possible[rows].sum(1)
-            loss = -((1 - _SMOOTHING) * fit + _SMOOTHING * spread).mean()
+            loss = -((1 - plan.smoothing) * fit + plan.smoothing * spread).mean()
             loss.backward()
             nn.utils.clip_grad_norm_(trained.values(), 1.0)
             optimiser.step()
             optimiser.zero_grad()
             schedule.step()
             losses.append(loss.item())
-        report(f"Epoch {epoch + 1} of {epochs}: loss {np.mean(losses):.3f}")
+        report(f"Epoch {epoch + 1} of {plan.epochs}: loss {np.mean(losses):.3f}")
     named = {name.removeprefix("0.") if name[0] == "0" else "head" + name[1:]: it for name, it in trained.items()}
     weights = {name: weight.detach().half().cpu().numpy() for name, weight in named.items()}
     return weights | {"signature": known_by, "focus": encoder.focus}
+
+
+def _batches(lengths: np.ndarray, count: int, rng: np.random.Generator) -> list[np.ndarray]:
+    """In random order. A batch's sentences are of about one length, as attention takes a call for each length."""
+    alike = np.array_split(np.argsort(lengths + rng.uniform(0, _LENGTH_SPREAD, len(lengths))), count)
+    return [alike[number][np.argsort(lengths[alike[number]])] for number in rng.permutation(count)]
 
 
 def train_head(

@@ -3,19 +3,19 @@
 from typing import NamedTuple
 
 import numpy as np
-import polars as pl
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from ..ragged import offsets_of, spans
 from ..text.buffers import int_fields
 from ..text.tokens import DOT, STOP, Tokens
+from .casing import Casing
 from .gazetteer import Gazetteer
-from .names import accents_of
+from .names import NO_ACTOR, PART, WORD, accents_of
+from .ordinary import Ordinary
 
-# `doubtful`: a common word whose capital proves nothing. `joined`: an unknown name runs into it, as in Pep Guardiola.
-# `extended`: it runs into one, as in Miami Dolphins.
-MATCH = int_fields("start", "stop", "phrase", "doubtful", "joined", "extended", "accents")
+# `doubtful`: here it may well be no name. `joined`: an unknown name runs into it, as in Pep Guardiola.
+# `extended`: it runs into one, as in Miami Dolphins. `initial`: the capital of a word that runs into it, or 0.
+MATCH = int_fields("start", "stop", "phrase", "doubtful", "joined", "extended", "accents", "initial")
 
 
 class Candidates(NamedTuple):
@@ -25,35 +25,58 @@ class Candidates(NamedTuple):
     edges: np.ndarray
 
 
-def possible_matches(tokens: Tokens, gazetteer: Gazetteer) -> Candidates:
+def possible_matches(tokens: Tokens, gazetteer: Gazetteer, ordinary: Ordinary | None, days: np.ndarray) -> Candidates:
+    """`days` are the texts'."""
     spelt, after, spellings = tokens.spelt.values, tokens.after, tokens.words.spellings
-    capital = pl.Series(spellings).str.contains(r"^\p{Lu}").to_numpy()
-    unusual = ~pc.is_in(tokens.folded.to_arrow(), gazetteer.common).to_numpy(zero_copy_only=False)
+    casing = Casing.of(tokens, gazetteer.common)
+    capital, unusual = casing.capital, casing.unusual
 
     found = gazetteer.phrases.find(tokens)
-    common, single = gazetteer.names.phrases["is_common"][found["phrase"]] > 0, found["stop"] - found["start"] == 1
-    possible = ~common | capital[spelt[found["stop"] - 1]]
+    known, days = gazetteer.names.phrases[found["phrase"]], days[tokens.rows_of(found["start"])]
+    is_established = known["established"] <= days
+    doubts = ordinary.about(found["phrase"], days) if ordinary else known["doubts"]
+    doubts = np.where(is_established, doubts & WORD, doubts)
+    single = found["stop"] - found["start"] == 1
+    possible = (doubts & WORD == 0) | capital[spelt[found["stop"] - 1]]
     unsure = np.flatnonzero(~possible & ~single)
-    possible[unsure] = _is_caseless(tokens, capital, tokens.rows_of(found["start"][unsure]))
-    found, common, single = found[possible], common[possible], single[possible]
+    possible[unsure] = casing.is_caseless(tokens.rows_of(found["start"][unsure]))
+    found, doubts, single, is_established = (it[possible] for it in (found, doubts, single, is_established))
 
     # Every text ends in a LINE, so the word before the first is harmless.
     start, stop = found["start"], found["stop"]
     previous, following = spelt[start - 1], spelt.take(stop, mode="clip")
-    follows = (after[start - 1] <= DOT) & capital[previous]
+    opens = after[start - 1] > DOT
+    follows = ~opens & capital[previous]
     precedes = (after[stop - 1] <= DOT) & capital[following]
+    is_word = single & (doubts & WORD > 0)
+    needs_capitals = is_word | (doubts & PART > 0)
+    in_title_case = np.zeros(len(found), bool)
+    matters = needs_capitals | (single & precedes)
+    in_title_case[matters] = casing.is_in_title_case(start[matters])
+    # As in Breaches of Fiduciary Duty.
+    may_be_a_modifier = single & ~is_established & in_title_case & ~opens & precedes & ~casing.is_small[following]
+
     matches = np.empty(len(found), MATCH)
     matches[list(found.dtype.names)] = found
-    matches["doubtful"] = common & single & ((after[start - 1] >= STOP) | follows | precedes)
-    matches["joined"], matches["extended"] = follows & unusual[previous], precedes & unusual[following]
+    matches["doubtful"] = (
+        (needs_capitals & (follows | precedes | in_title_case))
+        | (is_word & (after[start - 1] >= STOP))
+        | (is_word & (doubts & PART > 0))
+        | (doubts & NO_ACTOR > 0)
+        | may_be_a_modifier
+    )
+    matches["joined"] = follows & unusual[previous]
+    # In title case, the capital after a sentence's first word is most often its verb's.
+    matches["extended"] = precedes & unusual[following] & ~(opens & in_title_case)
+    matches["initial"] = 0
+    matches["initial"][follows] = _first_letters(spellings, previous[follows])
     matches["accents"] = _accents(found, spelt, spellings)
     return Candidates(matches, np.searchsorted(start, tokens.spelt.offsets))
 
 
-def _is_caseless(tokens: Tokens, capital: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    distinct, places = np.unique(rows, return_inverse=True)
-    texts = tokens.spelt.take(distinct)
-    return ~np.logical_or.reduceat(capital[texts.values], texts.offsets[:-1])[places]
+def _first_letters(spellings: pa.Array, words: np.ndarray) -> np.ndarray:
+    distinct, places = np.unique(words, return_inverse=True)
+    return np.array([ord(word[0]) for word in spellings.take(distinct).to_pylist()], np.int64)[places]
 
 
 def _accents(found: np.ndarray, spelt: np.ndarray, spellings: pa.Array) -> np.ndarray:

@@ -122,7 +122,7 @@ def _decide(resolver: Resolver, matches: np.ndarray, chosen: np.ndarray, place: 
     accented = _by_accents(resolver, match, meanings)
     if accented != NOBODY:
         meanings = meanings[accented : accented + 1]
-    if match.stop - match.start > 1 and len(meanings):
+    if match.stop - match.start > 1 and len(meanings) and not match.doubtful:
         one.name, one.is_subject = _among(resolver, meanings)
     else:
         is_joined, is_extended = _is_joined(matches, chosen, place), _is_extended(matches, chosen, place)
@@ -208,22 +208,26 @@ def _holds_a_named_subject(resolver: Resolver, object_: int) -> bool:
 
 @compiled
 def _short(resolver: Resolver, match: Any, meanings: np.ndarray, is_joined: bool, is_extended: bool) -> tuple[int, int]:
-    """A one-word name, or a surname."""
+    """A one-word name, a doubtful one, or a surname."""
     state = resolver.state[0]
-    introduced = at_named = _UNDECIDED
+    introduced = at_named = by_initial = _UNDECIDED
     for bearer in listed(resolver.names.bearers, match.phrase):
         if bearer.known_from <= state.known_by:
             if resolver.evidence[bearer.name].is_in_full == state.turn and _is_named(resolver, bearer.name):
                 introduced = _only(introduced, bearer.name)
             if _is_at_named(resolver, bearer.name, False):
                 at_named = _only(at_named, bearer.name)
+            if match.initial != 0 and match.initial == resolver.names.names[bearer.name].initial:
+                by_initial = _only(by_initial, bearer.name)
     if introduced != _UNDECIDED and not is_joined:
         return introduced, 1
+    if by_initial != _UNDECIDED and is_joined:
+        return by_initial, 1
     may_be_object = False
     for meaning in meanings:
         if match.doubtful and _is_named(resolver, meaning.name):
             return meaning.name, meaning.is_subject
-        may_be_object = may_be_object or not meaning.is_subject
+        may_be_object = may_be_object or not (meaning.is_subject or meaning.is_surname)
         if _is_at_named(resolver, meaning.name, False):
             at_named = _only(at_named, meaning.name)
     if match.doubtful or is_extended:

@@ -15,11 +15,14 @@ from ..text.spellings import name_key
 NOBODY = -1
 # Stands for an article's own `subject`, when that is no name of the gazetteer's.
 GIVEN = 0
-NEVER = 1 << 30
-MEANING = int_fields("name", "is_subject", "known_from", "links")
-# `rule_key` is its number in the corrections, or 0.
-NAME = int_fields("is_final", "accents", "rule_key")
-PHRASE = int_fields("first_known", "is_common")
+ALWAYS, NEVER = -(1 << 30), 1 << 30
+MEANING = int_fields("name", "is_subject", "known_from", "links", "is_surname")
+# `rule_key` is its number in the corrections, or 0. `initial` is the letter that stands for a first name, or 0.
+NAME = int_fields("is_final", "accents", "rule_key", "initial")
+# From `established`, facts show that the phrase means a prominent object. `doubts` are what the names alone raise.
+PHRASE = int_fields("first_known", "established", "doubts")
+# Bits for what else a phrase can be: an ordinary word, a part of many names, or something that never acts, as a place.
+WORD, PART, NO_ACTOR = 1, 2, 4
 
 
 class Lists(NamedTuple):
@@ -60,6 +63,11 @@ def object_on(names: Names, subject: int, day: int) -> int:
 def arrivals_by(names: Names, object_: int, day: int) -> int:
     """How many facts had named the object: a measure of its prominence that uses no hindsight."""
     return first_at_least(listed(names.arrival_days, object_), day + 1)
+
+
+def initials_of(names: Iterable[str]) -> list[int]:
+    """As in T. Varga."""
+    return [ord(name[0]) if name[1:2] == "." else 0 for name in names]
 
 
 def accents_of(texts: Iterable[str]) -> list[int]:

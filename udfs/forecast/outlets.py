@@ -15,7 +15,7 @@ _RELAY_OR_NOTE = re.compile(r"(?i)\s+via\s|\s[-–|]\s|[,(]|\s+on (?:twitter|x)$
 _DOMAIN = re.compile(
     r"(?i)^(?:https?://)?(?:www\d?\.|m\.|amp\.)?([\w.-]+?)(?:\.(?:co|com|org|net))?\.(?:[a-z]{2}|com\w*|org|net|info)(?:/.*)?$"
 )
-_PADDING = re.compile(r"^(?:the(?=...))?(?:daily|sunday)?(?=..)|(?<=..)(?:online|onsunday)$")
+_PADDING = re.compile(r"^(?:the(?=...))?(?:daily|sunday)?(?=..)|(?<=..)(?:online|onsunday|news)$")
 _Z = 1.96
 
 
@@ -55,7 +55,7 @@ def outlet_keys(spellings: pd.Series, own: Mapping[str, str]) -> pd.Series:
         it: exact.get(it.lower()) or by_whole.get(whole) or by_key.get(key, key)
         for it, (whole, key) in zip(distinct, _forms(distinct), strict=True)
     }
-    return spellings.map(merged).fillna("").astype(str)
+    return spellings.map(merged).astype(object).fillna("").astype(str)
 
 
 class Reliability(NamedTuple):

@@ -4,31 +4,32 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..ragged import Ragged
-from ..text.buffers import Rows, filled, int_fields, new_row, push
+from ..text.buffers import Rows, Strings, Texts, filled, int_fields, new_row, push, top
 from ..text.compiling import compiled, scanner
 from .contexts import LONGEST_CONTEXT, Article, longest_mention, write_context
 from .forbidding import ANY, forbids
 from .matches import Candidates
 from .mentions import MENTION, Resolver, known_meanings, pick_subject, resolve
-from .names import GIVEN, NEVER, NOBODY, Names, listed, object_on
+from .names import GIVEN, NEVER, NOBODY, Names, listed
 
 # Of its own `subject`: `given` is the name, or GIVEN, or NOBODY; and `given_phrase` the phrase, or NOBODY.
-ARTICLE = int_fields("day", "given", "given_phrase", "given_key", "rule_key")
+ARTICLE = int_fields("day", "close", "given", "given_phrase", "given_key", "rule_key")
 # The starts and stops are of each name's longest mention.
 _CLAIM = int_fields(
-    *("row", "known_from", "known_until", "subject", "object", "objects_named", "context_stop"),
+    *("row", "known_from", "known_until", "subject", "object", "objects_named"),
     *("subject_start", "subject_stop", "object_start", "object_stop"),
 )
 # A list of every deal of the summer claims nothing about any pair in it.
 _MAX_PAIRS = 1000
+_TYPICAL_CONTEXT = 400
 
 
 class Batch(NamedTuple):
     """The articles, and how to pair their names. Where companies buy companies, each name can be either side."""
 
     articles: np.ndarray
-    spelt: np.ndarray
+    texts: Texts
+    spans: np.ndarray
     after: np.ndarray
     offsets: np.ndarray
     candidates: Candidates
@@ -39,11 +40,7 @@ class Batch(NamedTuple):
 
 class Claims(NamedTuple):
     rows: Rows
-    context_words: Rows
-
-    @property
-    def contexts(self) -> Ragged:
-        return Ragged(self.context_words.filled, np.append(0, self.rows.filled["context_stop"]))
+    contexts: Strings
 
 
 class _Room(NamedTuple):
@@ -60,7 +57,9 @@ def claims_in(batch: Batch, names: Names) -> Claims:
     most = len(batch.candidates.found) + 1
     size = most + len(batch.articles)
     while True:
-        claims = Claims(Rows.with_room(size, _CLAIM), Rows.with_room((size // 2 + 1) * LONGEST_CONTEXT, np.int32))
+        claims = Claims(
+            Rows.with_room(size, _CLAIM), Strings.with_room(size, size * _TYPICAL_CONTEXT + LONGEST_CONTEXT)
+        )
         room = _Room(
             mentions=Rows.with_room(most, MENTION),
             earlier=Rows.with_room(most, MENTION),
@@ -77,13 +76,13 @@ def claims_in(batch: Batch, names: Names) -> Claims:
 def _pair_all(batch: Batch, resolver: Resolver, room: _Room, claims: Claims) -> bool:
     """A name first known after the article's day changes the links from then on, so each claim has its period.
 
-    False if the claims need more room.
+    Once its window has closed no forecast sees the article, and its links stay. False if the claims need more room.
     """
     for row in range(len(batch.articles)):
         article = batch.articles[row]
         matches = batch.candidates.found[batch.candidates.edges[row] : batch.candidates.edges[row + 1]]
         known_by, first_claim, earlier_subject = article.day, claims.rows.used[0], NOBODY
-        while known_by < NEVER:
+        while known_by <= article.close:
             resolve(resolver, matches, article.day, known_by, room.mentions)
             subject = _given_subject(resolver, article, batch.needs_fact)
             if _replace_earlier(room) or subject != earlier_subject or known_by == article.day:
@@ -168,7 +167,7 @@ def _list_sides(room: _Room, only: int, is_either: bool, turn: int) -> None:
 def _add_claims(batch: Batch, row: int, only: int, resolver: Resolver, room: _Room, claims: Claims) -> bool:
     own, names, state = batch.articles[row], resolver.names, resolver.state[0]
     mentions = filled(room.mentions)
-    article = Article(batch.spelt, batch.after, batch.offsets[row], batch.offsets[row + 1], mentions)
+    article = Article(batch.texts, row, batch.spans, batch.after, batch.offsets[row], batch.offsets[row + 1], mentions)
     _list_sides(room, only, batch.is_either, state.turn)
     named = room.objects.used[0]
     paired = named if room.subjects.used[0] * named <= _MAX_PAIRS else 0
@@ -187,17 +186,16 @@ def _add_claims(batch: Batch, row: int, only: int, resolver: Resolver, room: _Ro
                 continue
             if not _has_room(claims):
                 return False
-            write_context(article, subject, object_, object_on(names, subject, own.day), claims.context_words)
+            write_context(article, subject, object_, claims.contexts)
             claim = new_row(claims.rows)
             claim.row, claim.known_from, claim.known_until = row, state.known_by, NEVER
             claim.subject, claim.object, claim.objects_named = subject, object_, named
             claim.subject_start, claim.subject_stop = longest_mention(mentions, subject)
             claim.object_start, claim.object_stop = longest_mention(mentions, object_)
-            claim.context_stop = claims.context_words.used[0]
     return True
 
 
 @compiled
 def _has_room(claims: Claims) -> bool:
-    words = claims.context_words
-    return claims.rows.used[0] < len(claims.rows.room) and words.used[0] + LONGEST_CONTEXT <= len(words.room)
+    bytes_left = len(claims.contexts.data) - top(claims.contexts.edges)
+    return claims.rows.used[0] < len(claims.rows.room) and bytes_left >= LONGEST_CONTEXT

@@ -25,8 +25,12 @@ _NONE = -1
 
 
 @cache
+def listed_words(name: str) -> frozenset[str]:
+    return frozenset((Path(conf.__file__).parent / "words" / f"{name}.txt").read_text().partition("\n")[2].split())
+
+
 def common_words() -> frozenset[str]:
-    return frozenset((Path(conf.__file__).parent / "words" / "common.txt").read_text().partition("\n")[2].split())
+    return listed_words("common")
 
 
 def is_punctuated(name: str) -> bool:

@@ -41,8 +41,10 @@ class PaperModel(LearningModel):
 
     def score(self, scratch: Scratch, corpus: Corpus, weights: Weights, claims: DataFrame) -> DataFrame:
         settings = corpus.settings.forecast
-        rows = to_score(paper_rows(claims.drop("history", "context"), settings.paper).withColumn("fold", F.lit(0)))
-        count = partial(counted, scratch, corpus.articles, rows, corpus.settings.tfidf)
+        rows = to_score(
+            paper_rows(claims.drop("history", "context", "chances"), settings.paper).withColumn("fold", F.lit(0))
+        )
+        count = partial(counted, scratch, corpus.open_articles, rows, corpus.settings.tfidf)
         scored = scored_rows(scratch, scratch.once(("paper rows", claims), count), weights)
         return object_scores(scored, settings.paper, settings.evidence, F.col("as_of")).drop("fold")
 

@@ -49,7 +49,8 @@ def test_after_late_and_corrected_inputs_an_incremental_run_equals_a_full_one(la
 
     sakiyomi.ingest_entities(used, save([alias]))
     sakiyomi.ingest_facts(used, save([fact, agreed]))
-    sakiyomi.forecast_run(used, as_of="2022-08-31")
+    relinked = sakiyomi.forecast_run(used, as_of="2022-08-31").counts["articles linked"]
+    assert 0 < relinked < len(world.articles) / 5
     sakiyomi.ingest_articles(used, save([corrected, late]), corrections=True)
     assert sakiyomi.forecast_run(used, as_of="2022-08-31").counts["articles linked"] == 2
 
@@ -61,6 +62,17 @@ def test_after_late_and_corrected_inputs_an_incremental_run_equals_a_full_one(la
     for table in RESULTS:
         same_day = "as_of = '2022-08-31'" if "as_of" in lake.read(table).columns else "true"
         assert rows(used.read(table).where(same_day)) == rows(lake.read(table)), table
+
+
+def test_a_days_facts_and_articles_rewrite_no_older_claim_and_train_nothing(filled, copy_of, world, save):
+    lake, player, club = copy_of(filled), world.facts[0]["subject"], world.entities[0]["name"]
+    sakiyomi.ingest_facts(lake, save([{"subject": player, "object": club, "valid_from": "2023-01-20"}]))
+    sakiyomi.ingest_articles(lake, save([{"date": "2023-01-25", "text": f"{player} has signed for {club}."}]))
+    run = sakiyomi.forecast_run(lake, as_of="2022-09-02")
+    assert 1 <= run.counts["articles linked"] < 20
+    assert lake.read("claims").where(f"run_id = '{run.id}'").count() == 1
+    assert run.counts["models reused"] == 1
+    assert "outcomes" not in run.versions_written
 
 
 def test_acquisitions_have_a_rolling_horizon_and_need_no_owner(lake, save):
@@ -98,5 +110,5 @@ def test_a_forecast_that_links_beside_another_repeats_no_claim(filled, copy_of, 
     monkeypatch.setattr(lake, "writing", after_the_other)
     run = sakiyomi.forecast_run(lake, as_of="2022-09-02")
     assert not {"claims", "outcomes"} & run.versions_written.keys()
-    assert len(set(rows(lake.read("claims")))) == lake.read("claims").count() > filled.read("claims").count()
+    assert lake.read("claims").distinct().count() == lake.read("claims").count() > filled.read("claims").count()
     assert rows(run["forecasts"]) == rows(others[0]["forecasts"])

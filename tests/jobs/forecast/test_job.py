@@ -52,9 +52,9 @@ def test_forecasts_carry_their_articles_and_meet_their_outcomes(used, world):
     assert max(row.window_close for row in outcomes) == date(2022, 9, 1)
 
 
-def test_with_no_closed_window_it_says_so(used):
+def test_with_no_closed_window_a_published_model_says_so(used):
     with pytest.raises(SakiyomiError, match="no closed window to learn from as of 2021-08-20"):
-        sakiyomi.forecast_run(used, SETTINGS, as_of="2021-08-20")
+        sakiyomi.forecast_run(used, SETTINGS, as_of="2021-08-20", model="paper-text")
 
 
 def test_a_stale_archive_fails_a_scheduled_run(used):

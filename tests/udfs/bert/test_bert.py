@@ -12,7 +12,7 @@ from sakiyomi.udfs.bert.checkpoint import adapted, load_encoder
 from sakiyomi.udfs.bert.encoder import Encoder, Packed
 from sakiyomi.udfs.bert.pieces import Pieces
 from sakiyomi.udfs.bert.scorer import Scorer
-from sakiyomi.udfs.bert.training import fine_tune
+from sakiyomi.udfs.bert.training import Schedule, fine_tune
 from sakiyomi.udfs.ragged import Ragged, offsets_of
 
 CPU = torch.device("cpu")
@@ -98,7 +98,7 @@ def test_an_adapter_on_transformers_own_model_learns_and_fits_no_other(tmp_path)
     folder = saved(reference("distilbert", hidden_dim=64), tmp_path / "trained on")
     texts = [f"w{n} <ENT> w{50 - 1 - n % 2}" for n in range(48)]
     targets = np.eye(2, dtype=bool)[np.arange(48) % 2]
-    adapter = fine_tune(*load_encoder(folder), texts, targets, np.ones_like(targets), 100, 0, lambda _: None)
+    adapter = fine_tune(*load_encoder(folder), texts, targets, np.ones_like(targets), Schedule(100, 0), lambda _: None)
     encoder, pieces = load_encoder(folder)
     logits = Scorer(adapted(encoder, adapter), 2, pieces, CPU, torch.float32).score(pa.array(texts))
     assert (logits.argmax(1) == targets.argmax(1)).mean() > 0.9

@@ -4,14 +4,14 @@ from datetime import date
 import pyarrow as pa
 import pytest
 
-from sakiyomi.conf.presets import load_preset
+from sakiyomi.conf.presets import Preset, load_preset
 from sakiyomi.udfs.forecast.gazetteer import Gazetteer
 from sakiyomi.udfs.forecast.linking import link_batch
 from sakiyomi.udfs.text.corrections import Corrections
 from sakiyomi.udfs.text.phrases import Phrases
 from sakiyomi.udfs.text.tokens import Tokens
 
-DAY = date(2020, 1, 1)
+DAY, LATER = date(2020, 1, 1), date(2020, 1, 31)
 CLUBS = ["Real Madrid", "Real Betis", "Arsenal", "Reading", "Inter", "Inter Miami", "Juventus", "St. Mirren", "Retired"]
 CLUBS.append("Man City")
 PLAYERS = {
@@ -27,12 +27,12 @@ PLAYERS = {
 }
 
 
-def linked(text, subject=None, later=None, corrections=None):
+def linked(text, subject=None, later=None, corrections=None, day=DAY):
     aliases = [(name, False, name, False, 0) for name in CLUBS] + [(name, True, name, False, 0) for name in PLAYERS]
     facts = [(player, club, 0) for player, club in PLAYERS.items()]
     if later:
         aliases.append((later, False, later, True, 0))
-        facts.append(("Ben White", later, (date(2021, 1, 1) - date(1970, 1, 1)).days))
+        facts.append(("Ben White", later, (LATER - date(1970, 1, 1)).days))
     gazetteer = Gazetteer(
         pa.table(list(zip(*aliases, strict=True)), ["name", "is_subject", "alias", "dated", "links"]),
         pa.table(list(zip(*facts, strict=True)), ["subject", "object", "day"]),
@@ -40,7 +40,7 @@ def linked(text, subject=None, later=None, corrections=None):
         corrections,
     )
     columns = {"text": pa.array([text], pa.string()), "subject": pa.array([subject], pa.string())}
-    return link_batch(pa.record_batch({**columns, "article_id": ["a1"], "published_at": [DAY]}), gazetteer).to_pylist()
+    return link_batch(pa.record_batch({**columns, "article_id": ["a1"], "published_at": [day]}), gazetteer).to_pylist()
 
 
 @pytest.mark.parametrize(
@@ -87,7 +87,67 @@ def test_nobody_is_invented(text):
 def test_a_surname_stands_for_its_full_name():
     (claim,) = linked("Frenkie de Jong is unhappy. Scouts saw him. Arsenal want De Jong's passing.")
     assert claim["subject_words"] == "Frenkie de Jong"
-    assert claim["context"].endswith("OBJECT want SUBJECT s passing .")
+    assert claim["context"] == "SUBJECT is unhappy. OBJECT want SUBJECT's passing."
+
+
+def test_a_context_is_whole_sentences_with_every_name_masked():
+    text = "It rained. Juventus want Ben White, not Ashley Young, from Arsenal! Talks go on.\n" + "Filler words. " * 99
+    contexts = {(claim["subject"], claim["object"]): claim["context"] for claim in linked(text)}
+    assert contexts["Ben White", "Juventus"].startswith(
+        "OBJECT want SUBJECT, not PEER, from RIVAL! Talks go on.\nFiller"
+    )
+    assert all(context.endswith("Filler words.") and len(context) < 330 for context in contexts.values())
+    assert linked("Arsenal want him", subject="Ben White")[0]["context"] == "SUBJECT: OBJECT want him"
+
+
+def test_any_context_is_short_valid_text_that_holds_its_pair():
+    rng = random.Random(0)
+    parts = ["Ben White", "Juventus", "Ashley Young", "é" * 300, "—" * 200, ". ", ".\n", " ", " and ", " The ", "東京"]
+    for _ in range(150):
+        for claim in linked(" ".join(rng.choices(parts, [3, 3, 2, 1, 1, 3, 1, 2, 20, 3, 1], k=rng.randrange(300)))):
+            assert "SUBJECT" in claim["context"]
+            assert ("OBJECT" in claim["context"]) == bool(claim["object"])
+            assert len(claim["context"].encode()) < 1500
+
+
+def pairs_in(text, facts, other_object, preset="football"):
+    names = [(name, True) for name in facts] + [(name, False) for name in (*facts.values(), other_object)]
+    aliases = [{"name": name, "is_subject": side, "alias": name, "dated": False, "links": 0} for name, side in names]
+    held = [{"subject": subject, "object": object_, "day": 18000} for subject, object_ in facts.items()]
+    rules = load_preset(preset) if isinstance(preset, str) else preset
+    gazetteer = Gazetteer(pa.Table.from_pylist(aliases), pa.Table.from_pylist(held), rules)
+    columns = {"text": [text], "subject": pa.nulls(1, pa.string()), "article_id": ["a1"], "published_at": [DAY]}
+    return [(it["subject"], it["object"]) for it in link_batch(pa.record_batch(columns), gazetteer).to_pylist()]
+
+
+@pytest.mark.parametrize(
+    ("text", "subject", "object_"),
+    [
+        ("Corvath Utd want Arlo Zarovik.", "Arlo Zarovik", "Corvath United"),
+        ("Corvath FC want Arlo Zarovik.", "Arlo Zarovik", "Corvath"),
+        ("Corvath want Arlo Zarovik.", "Arlo Zarovik", "Corvath FC"),
+        ("Cörvath want Arlo Zarovik.", "Arlo Zarovik", "FC Cörvath"),
+        ("Corvath want Arlo O’Zarovik.", "Arlo O'Zarovik", "Corvath"),
+        ("Corvath want Arlo Zarovik.", "Arlo Benno Dario Zarovik", "Corvath"),
+        ("Corvath want Arlo Zarovik.", "A. Zarovik", "Corvath"),
+        ("Corvath want Arlo Zuerovik.", "Arlo Zürovik", "Corvath"),
+        ("Corvath Swoop For Arlo Zarovik", "Arlo Zarovik", "Corvath"),
+    ],
+)
+def test_a_name_is_found_in_its_other_forms(text, subject, object_):
+    assert pairs_in(text, {subject: "Fenwold Rovers"}, object_) == [(subject, object_)]
+
+
+def test_an_initial_must_be_the_first_names():
+    assert pairs_in("Corvath want Benno Zarovik.", {"A. Zarovik": "Fenwold Rovers"}, "Corvath") == []
+
+
+@pytest.mark.parametrize(
+    ("text", "coach"), [("Corvath hire Zarovik", "Arlo Zarovik"), ("Corvath hire Ilyas Zarovik", None)]
+)
+def test_objects_can_go_by_surnames(text, coach):
+    coaches = Preset(closes=("06-30",), subject_type="team", object_type="coach", object_surnames=True)
+    assert pairs_in(text, {"Corvath": "Benno Telumba"}, "Arlo Zarovik", coaches) == [("Corvath", coach)]
 
 
 def test_a_given_subject_is_the_only_one():
@@ -120,9 +180,11 @@ def test_a_section_in_the_subject_column_is_ignored():
 def test_a_name_from_a_later_fact_changes_links_only_from_that_day():
     claims = linked("Ben White visits Arsenal Women", later="Arsenal Women")
     assert [(claim["object"], claim["known_from"], claim["known_until"]) for claim in claims] == [
-        ("Arsenal", DAY, date(2021, 1, 1)),
-        ("Arsenal Women", date(2021, 1, 1), None),
+        ("Arsenal", DAY, LATER),
+        ("Arsenal Women", LATER, None),
     ]
+    (of_a_closed_window,) = linked("Ben White visits Arsenal Women", later="Arsenal Women", day=date(2019, 9, 1))
+    assert (of_a_closed_window["object"], of_a_closed_window["known_until"]) == ("Arsenal", None)
 
 
 @pytest.mark.parametrize("later", ["Tula", "Arsenal Tula", "White", "Ben White Arsenal"])

@@ -4,9 +4,7 @@ import pytest
 from scipy.special import expit
 from scipy.stats import spearmanr
 
-from sakiyomi.udfs.forecast.default import Recipe, predict, train
 from sakiyomi.udfs.forecast.outlets import outlet_keys, reliabilities
-from sakiyomi.udfs.forecast.pooling import independent
 
 
 @pytest.mark.parametrize(
@@ -69,28 +67,3 @@ def test_one_lucky_claim_is_shrunk():
     found = reliabilities(outlet, np.zeros((201, 1)), came_true, 3)
     assert found.rate[2] < 0.55
     assert found.upper[2] - found.lower[2] > 2 * (found.upper[1] - found.lower[1])
-
-
-def test_a_report_counts_even_if_the_move_came_before_the_next_training_day():
-    def claim(number, outlet, moves):
-        is_past = moves and outlet == "Quick"
-        facts = {"object_then": "Old", "current_object": "New" if is_past else "Old", "is_stale": is_past}
-        named = {"subject": f"{outlet} {number}", "article_id": f"{outlet} {number}", "outlet": outlet}
-        return {**facts, **named, "outcome": "New" if moves else "Old"}
-
-    rows = [claim(n, outlet, n < hits) for outlet, hits in (("Quick", 36), ("Slow", 12)) for n in range(40)]
-    same = {"as_of": 70, "window_close": 100, "day": 50, "object": "New", "context": "OBJECT want SUBJECT", "since": 0}
-    claims = pd.DataFrame(rows).assign(**same, recent_moves=0, was_there=False, is_between=False)
-    recipe = Recipe(["want"], "timing", {})
-    model = train(claims, recipe)
-    assert predict(claims[:1], model, recipe, 1).query("stays")["score"].item() > 0.9
-    assert (model["outlet_names"], list(model["outlet_claims"])) == (["Quick", "Slow"], [40, 40])
-    assert model["rate"] == pytest.approx([0.9, 0.3], abs=0.06)
-
-
-def test_copies_and_relays_count_once_and_stay_in_order_of_time():
-    rows = [("a", "x", 1, "first"), ("b", "y", 2, "first"), ("c", "x", 1, "reworded"), ("0", "z", 2, "its own")]
-    claims = pd.DataFrame(sorted(rows), columns=["article_id", "source", "day", "context"]).assign(
-        case=0, object="o", joins=0
-    )
-    assert list(independent(claims)["article_id"]) == ["a", "0"]
