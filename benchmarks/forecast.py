@@ -24,6 +24,8 @@ AS_OF = CLOSES[-1] - timedelta(7)
 SYLLABLES = ["ka", "zo", "vu", "ri", "xe", "mo", "qi", "lu", "fy", "jo"]
 WORDINGS = ["{1} have agreed a fee for {0}.", "{1} are interested in {0}.", "{0} has turned down {1}."]
 ARTICLES_PER_CASE = 50
+# But for the new day's, each article opens with one of so many passages. Reading a million claims would take an hour.
+OPENINGS = 40
 
 
 def generate(fulltext, count, folder):
@@ -52,11 +54,19 @@ def generate(fulltext, count, folder):
                 own = suitors[0]
                 facts.append((player, own, close))
     articles = pl.DataFrame(rows[:count], ["published_at", "outlet", "text"], orient="row")
-    padding = [pl.lit(sentences.gather(rng.integers(0, len(sentences), len(articles)))) for _ in range(16)]
-    articles = articles.with_columns(text=pl.concat_str("text", *padding, separator=" "))
+
+    def passages(number, length):
+        drawn = (sentences.gather(rng.integers(0, len(sentences), number)) for _ in range(length))
+        return pl.select(pl.concat_str(*drawn, separator=" ")).to_series()
+
+    usual = passages(OPENINGS, 5).gather(rng.integers(0, OPENINGS, len(articles)))
+    opening = pl.when(pl.col("published_at") <= AS_OF).then(usual).otherwise(passages(len(articles), 5))
+    articles = articles.with_columns(text=pl.concat_str("text", opening, passages(len(articles), 11), separator=" "))
     articles.filter(pl.col("published_at") <= AS_OF).write_parquet(folder / "articles.parquet", row_group_size=20_000)
     articles.filter(pl.col("published_at") > AS_OF).head(count // 2000).write_parquet(folder / "day.parquet")
-    pl.DataFrame(facts, ["subject", "object", "valid_from"], orient="row").write_parquet(folder / "facts.parquet")
+    moves = [(player, rng.choice(clubs), AS_OF + timedelta(1)) for player in players[::100]]
+    for name, dated in {"facts": facts, "moves": moves}.items():
+        pl.DataFrame(dated, ["subject", "object", "valid_from"], orient="row").write_parquet(folder / f"{name}.parquet")
     pl.DataFrame({"name": clubs, "type": "club"}).write_parquet(folder / "entities.parquet")
     print(f"{len(articles):,} articles of {articles['text'].head(999).str.count_matches(' ').mean():.0f} words")
 
@@ -100,6 +110,7 @@ def main():
         def default():
             forecast_with_linking("default", lake)
             sakiyomi("ingest a day's articles", lake, "ingest", "articles", folder / "day.parquet")
+            sakiyomi("ingest a day's facts", lake, "ingest", "facts", folder / "moves.parquet")
             sakiyomi("default, a day later", lake, "forecast", "run")
 
         parts = {part.__name__: part for part in (tfidf, mllib, paper, default)}
