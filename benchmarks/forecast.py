@@ -79,7 +79,8 @@ def forecast_with_linking(name, lake, *options):
         with open(writing, "w") as log:
             sakiyomi(name, lake, "forecast", "run", *options, log=log)
         (started,) = announced.result()
-    record("  of which linking, with its write", (lake / f"claims/_delta_log/{0:020}.json").stat().st_mtime - started)
+    committed = (lake / f"claims/_delta_log/{0:020}.json").stat().st_mtime
+    record(f"  {name}: making and writing claims", committed - started)
 
 
 def main():
