@@ -122,7 +122,7 @@ def test_escape_codes_are_shown_as_text(lake, save, capsys, content):
 def test_no_part_of_a_secret_is_recorded(four, copy_of):
     lake = copy_of(four)
     settings = sakiyomi.load_settings(None, {"spark.repository": "https://me:p@ss@host/m2?token=T"})
-    with pytest.raises(SakiyomiError, match="has no facts"):
+    with pytest.raises(SakiyomiError, match="no fact has the predicate"):
         sakiyomi.forecast_run(lake, settings)
     assert (
         "repository"
