@@ -79,7 +79,7 @@ def test_a_holder_knows_its_own_lease_after_a_refused_put(spark, store, mishap):
         store.mishaps[:] = [mishap]
         step()
         assert not store.mishaps
-    assert root.read("_lease") == "free"
+    assert root.read("_lease") == b"free"
 
 
 def test_a_load_to_an_s3_path_needs_only_its_prefix_and_no_checksums(spark, s3, store):
