@@ -24,8 +24,8 @@ _COUNTS = ("uses", "leading", "placed", "cased", "lower", "glued")
 USAGE = pa.schema(dict.fromkeys(("phrase", "stage", *_COUNTS), pa.int64()))
 # Shares of a phrase's uses. Whoever is in the news now and then opens a sentence or follows "the", and
 # seldom follows "in".
-_LEADING, _PLACED, _LOWER, _GLUED = 0.1, 0.07, 0.15, 0.4
-_USES_TO_JUDGE_AN_ACTOR = 25
+_LEADING, _PLACED, _LOWER, _GLUED = 0.1, 0.05, 0.15, 0.4
+_USES_TO_JUDGE_AN_ACTOR, _TIMES_PLACED = 25, 6
 # After these, "in" leads to no place.
 _HOLDINGS = ("interest", "interested", "stake", "stakes", "shares", "invest", "invests", "investment", "holding")
 _Z = 1.96
@@ -93,7 +93,7 @@ def ordinary_phrases(usage: pa.Table, gazetteer: Gazetteer, last_days: np.ndarra
 
     is_one_word = gazetteer.is_one_word[:, None]
     is_idle = is_one_word & _is_surely_over(uses - leading, uses, 1 - _LEADING)
-    is_place = _is_surely_over(placed, uses, _PLACED) & (not gazetteer.preset.place_names)
+    is_place = _is_surely_over(placed, uses, _PLACED) & (placed >= _TIMES_PLACED) & (not gazetteer.preset.place_names)
     is_no_actor = (is_idle | is_place) & (uses >= _USES_TO_JUDGE_AN_ACTOR)
     is_word, is_part = _is_surely_over(lower, cased, _LOWER), is_one_word & _is_surely_over(glued, cased, _GLUED)
     learned = (is_word * WORD | is_part * PART | is_no_actor * NO_ACTOR) * gazetteer.may_be_ordinary[:, None]
