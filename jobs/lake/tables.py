@@ -129,13 +129,16 @@ class Tables:
         deletions = keys.distinct().withColumn("deletes", F.lit(True))
         source = rows.withColumn("deletes", F.lit(False)).unionByName(deletions, allowMissingColumns=True)
         same_key = reduce(and_, (F.col(f"old.{name}") == F.col(f"new.{name}") for name in keys.columns))
+        # As an equality, Spark joins on it. As a filter, it would pair each new row with every old one of its key.
+        first = keys.columns[0]
+        is_deleted = F.col(f"old.{first}") == F.when(F.col("new.deletes"), F.col(f"new.{first}"))
         # A merge takes its turn from the session.
         turn = {f"spark.databricks.delta.write.{key}": value for key, value in stamp.turn_options.items()}
         session = session_with(self._spark, turn) if turn else self._spark
         (
             DeltaTable.forPath(session, self.folder(table).uri)
             .alias("old")
-            .merge(source.alias("new"), same_key & F.col("new.deletes"))
+            .merge(source.alias("new"), same_key & is_deleted)
             .whenMatchedDelete()
             .whenNotMatchedInsert(~F.col("new.deletes"), {name: F.col(f"new.`{name}`") for name in table.names})
             .execute()

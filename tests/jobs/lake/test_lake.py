@@ -30,6 +30,17 @@ def test_a_rerun_that_yields_nothing_removes_only_its_own_rows(spark, lake, rows
 
 
 @pytest.mark.e2e
+def test_many_rows_of_one_key_are_replaced(spark, lake):
+    """So many that pairing each old row with each new one would not end."""
+    same = "'p' preset", "DATE'2020-01-31' window_close", "string(id) subject", "'o' object"
+    with running(lake, "test", sakiyomi.Settings()) as job:
+        for version in ("old", "new"):
+            many = spark.range(200_000).selectExpr(*same, f"'{version}' fingerprint")
+            job.tables.replace(OUTCOMES, many, [{"preset": "p"}])
+    assert dict(lake.read(OUTCOMES).groupBy("fingerprint").count().collect()) == {"new": 200_000}
+
+
+@pytest.mark.e2e
 def test_a_table_untouched_for_weeks_survives_an_interrupted_job(spark, lake, rows):
     lake.append(
         OUTCOMES,
