@@ -74,7 +74,7 @@ SCHEDULING = """
 import time
 import sakiyomi
 from pyspark import TaskContext
-from sakiyomi.jobs.surprises.scoring import assigned_device
+from sakiyomi.jobs.bert.scoring import assigned_device
 
 def task(_):
     import os
