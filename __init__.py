@@ -29,7 +29,8 @@ if TYPE_CHECKING:
     from .jobs.ingest.job import ingest_polarities as ingest_polarities
     from .jobs.lake import Lake as Lake
     from .jobs.lake import Run as Run
-    from .jobs.recurrence.job import recurrence_discover as recurrence_discover
+    from .jobs.recurrence.calendar import recurrence_calendar as recurrence_calendar
+    from .jobs.recurrence.calendar import recurrence_discover as recurrence_discover
     from .jobs.recurrence.job import recurrence_evaluate as recurrence_evaluate
     from .jobs.recurrence.job import recurrence_mentions as recurrence_mentions
     from .jobs.recurrence.job import recurrence_run as recurrence_run

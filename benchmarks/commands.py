@@ -62,6 +62,7 @@ def commands(folder, dump, last_close):
     yield ["recurrence", "run", "regatta", "election", "christmas"], None
     yield ["recurrence", "mentions"], None
     yield ["recurrence", "discover"], None
+    yield ["recurrence", "calendar", folder / "events.ics"], 3
     (folder / "cases.csv").write_text("query,as_of,next_start\nchristmas,2019-06-01,2019-12-25\nregatta,2019-06-01,\n")
     yield ["recurrence", "evaluate", folder / "cases.csv"], None
     yield ["surprises", "run"], None

@@ -13,6 +13,12 @@ from timing import peer, sakiyomi
 EVERY = 10
 
 
+def repeated(headlines):
+    """Each copy ends in its own number, or it would be dropped as a duplicate."""
+    rows = pl.scan_parquet(headlines).select("published_at", "title")
+    return pl.concat(rows.with_columns(pl.col("title") + f" ({copy})") for copy in range(10))
+
+
 def main():
     headlines, fulltext = sys.argv[1:]
     words = pl.read_parquet(headlines)["title"].str.to_lowercase().str.extract_all("[a-z]{4,}").explode().value_counts()
@@ -25,6 +31,12 @@ def main():
             queries.head(count).write_csv(f"{scratch}/{count}.csv")
             sakiyomi(f"{count} queries", f"{scratch}/lake", "recurrence", "run", "--queries", f"{scratch}/{count}.csv")
         peer("DuckDB, 1000 scans", "duckdb_scans", headlines, f"{scratch}/1000.csv")
+        tenfold = f"{scratch}/tenfold.parquet"
+        repeated(headlines).sink_parquet(tenfold)
+        sakiyomi("ingest ten times the headlines", f"{scratch}/large", "ingest", "articles", tenfold)
+        asked = ("recurrence", "run", "--queries", f"{scratch}/1000.csv")
+        ours = sakiyomi("1000 queries on them", f"{scratch}/large", *asked)
+        print(f"{peer('DuckDB, 1000 scans of them', 'duckdb_scans', tenfold, asked[-1]) / ours:.1f}x DuckDB")
         sakiyomi("ingest the full texts", f"{scratch}/texts", "ingest", "articles", fulltext)
         ours = sakiyomi("mentions", f"{scratch}/texts", "recurrence", "mentions")
         theirs = peer(f"dateparser, every {EVERY}th article, one core", "dateparser_search", fulltext, EVERY)

@@ -6,5 +6,6 @@ Raise one when a change alters the step's output, so that lakes redo it. tests/g
 LINKING = 5
 READING = 1
 OUTCOME_LOOKUP = 1
+DATE_READING = 1
 TERMS = 2
 DUMP_PARSING = 2

@@ -13,6 +13,13 @@ _TIMING = (
     ("next_earliest", "date", "The start of its 80% interval"),
     ("next_latest", "date", "The end of its 80% interval"),
 )
+_PLANNING = (
+    ("next_start", "date", "The predicted first day of the next occurrence"),
+    ("next_end", "date", "Its predicted last day"),
+    ("basis", "string", "What the date rests on: rhythm, rule or announced"),
+    ("chance", "double", "The probability that the event falls within 21 days of next_date"),
+)
+_REASON = ("reason", "string", "Why, or why not")
 _REFINED = ("refined_query", "string", "A narrower query for this rhythm, where topics are mixed")
 _ARTICLES = ("articles", "int", "How many articles match")
 
@@ -37,14 +44,20 @@ RECURRENCES = table(
     _KEY,
     *_SCOPE,
     ("periodic", "boolean", "Whether it has a rhythm; without one, a next_date comes from dates in the text"),
-    ("reason", "string", "Why, or why not"),
+    _REASON,
     *_TIMING,
     _REFINED,
     _ARTICLES,
     (
         "mentions",
         "array<struct<article_id:string,sentence:string,expression:string,start_date:date,end_date:date>>",
-        "The soonest dates after as_of that matching sentences name",
+        "The sentences that next_date rests on, and then the soonest dates after as_of that matching sentences name",
+    ),
+    *_PLANNING,
+    (
+        "expected",
+        "array<struct<article_id:string,published_at:date,sentence:string>>",
+        "What the newest articles expect of the next occurrence",
     ),
 )
 
@@ -58,6 +71,7 @@ RHYTHMS = table(
     ("strength", "double", "Its usual peak, as a share of the tallest rhythm's"),
     *_TIMING,
     _REFINED,
+    *_PLANNING,
 )
 
 LIKELIHOODS = table(
@@ -86,7 +100,7 @@ FUTURE_MENTIONS = table(
 
 CALENDAR = table(
     "calendar",
-    "The archive's recurring words and phrases, and when each is next due",
+    "The events that recur, are announced or were asked about, and when each is next due",
     "recurrence discover",
     "as_of",
     _AS_OF,
@@ -94,4 +108,10 @@ CALENDAR = table(
     *_TIMING,
     ("occurrences", "int", "How often it has happened"),
     _ARTICLES,
+    *_PLANNING,
+    ("name", "string", "What the articles call it"),
+    ("headline", "string", "A headline from its last occurrence, or the sentence that announces it"),
+    _REASON,
+    ("terms", "array<string>", "Every query that stands for it"),
+    ("event_id", "string", "Of this occurrence; it stays the same from run to run"),
 )

@@ -22,7 +22,7 @@ GROUPS = {
     "surprises": "find unexpected benefits and pitfalls",
 }
 _FORECAST_WORKERS = ("sakiyomi.udfs.forecast.default", "sakiyomi.udfs.forecast.linking")
-_RECURRENCE_WORKERS = ("pandas", "sakiyomi.udfs.recurrence.scanning", "sakiyomi.udfs.recurrence.default")
+_RECURRENCE_WORKERS = ("pandas", "sakiyomi.udfs.recurrence.answering", "sakiyomi.udfs.recurrence.events")
 _SURPRISE_WORKERS = ("pandas", "sakiyomi.udfs.surprises.screening", "sakiyomi.udfs.surprises.masking")
 _TFIDF_WORKERS = ("pandas", "sakiyomi.udfs.text.terms")
 
@@ -213,11 +213,27 @@ COMMANDS = (
         _with(results.calendar),
     ),
     Command(
+        "recurrence calendar",
+        "print what is due by month, or write it as an .ics file",
+        lambda: sakiyomi.recurrence_calendar,
+        (
+            Option("path", nargs="?", metavar="FILE.ics", help="write this file in place of printing"),
+            _AS_OF,
+            Option(
+                "--from", dest="first", metavar="DATE", help="the first day (default: the one after the as-of date)"
+            ),
+            Option("--to", dest="last", metavar="DATE", help="the last day (default: a year on)"),
+        ),
+        _RECURRENCE_WORKERS,
+        results.print_agenda,
+    ),
+    Command(
         "recurrence mentions",
         "find the future dates that articles name",
         lambda: sakiyomi.recurrence_mentions,
-        workers=_RECURRENCE_WORKERS,
-        printer=_with(results.mentions),
+        (_AS_OF,),
+        _RECURRENCE_WORKERS,
+        _with(results.mentions),
     ),
     Command(
         "recurrence evaluate",

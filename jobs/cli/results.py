@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable
+from itertools import groupby
 from typing import TYPE_CHECKING
 
 from ...conf.errors import as_shown
-from ..report.ordering import soonest_first
 from .printing import print_rows, print_table, printable
 
 if TYPE_CHECKING:
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
     from ..forecast.desk import Changes, Explanation
     from ..lake import Run
+    from ..recurrence.calendar import Agenda
     from ..upkeep.status import Status
 
 _NEWEST_OCCURRENCES = 20
@@ -106,7 +107,9 @@ def print_changes(changes: Changes) -> None:
 def recurrences(run: Run) -> None:
     answers = run["recurrences"].orderBy("query", "as_of")
     if run.counts["queries"] > _IN_FULL:
-        print_rows(answers.select("query", "as_of", "next_date", "next_earliest", "next_latest", "reason"), 20)
+        print_rows(
+            answers.select("query", "as_of", "next_date", "next_earliest", "next_latest", "chance", "reason"), 20
+        )
         return
     occurrences = run["occurrences"].collect()
     rhythms = run["rhythms"].collect() if "rhythms" in run.versions_written else []
@@ -127,18 +130,36 @@ def _print_recurrence(answer: Row, occurrences: list[Row], rhythms: list[Row]) -
         print(f"A rhythm of {rhythm.period_days:.0f} days is next due on {rhythm.next_date}{advice}")
     for mention in answer.mentions or ():
         print(f"{mention.start_date} is named in: {printable(mention.sentence)}")
+    for expected in answer.expected or ():
+        print(f"Expected, on {expected.published_at}: {printable(expected.sentence)}")
     when = f"{answer.next_date} ({answer.next_earliest} to {answer.next_latest})" if answer.next_date else "unknown"
+    if answer.next_start != answer.next_end:
+        when += f", lasting from {answer.next_start} to {answer.next_end}"
     sure = f", confidence {answer.confidence:.2f}" if answer.periodic else ""
-    print(f"Next: {when}{sure}: {printable(answer.reason)}")
+    chance = f", chance {answer.chance:.2f}" if answer.chance is not None else ""
+    print(f"Next: {when}{sure}{chance}: {printable(answer.reason)}")
 
 
 def calendar(run: Run) -> None:
-    due = soonest_first(run["calendar"])
-    print_rows(due.select("next_date", "query", "period_days", "occurrences", "confidence"), 20)
+    due = run["calendar"].orderBy("next_date", "name")
+    print_rows(due.select("next_date", "name", "basis", "chance", "occurrences"), 20)
+
+
+def print_agenda(agenda: Agenda) -> None:
+    events = agenda.events.collect()
+    place = f"Wrote {printable(agenda.path)}: " if agenda.path else ""
+    print(f"{place}{len(events):,} events from {agenda.first} to {agenda.last}, as of {agenda.as_of}")
+    for month, rows in groupby(() if agenda.path else events, lambda row: f"{row.next_start:%B %Y}"):
+        print(f"\n{month}")
+        shown = [
+            (it.next_start, it.next_date, it.next_end, it.name, it.basis, f"{it.chance:.2f}", it.headline)
+            for it in rows
+        ]
+        print_table(["start", "peak", "end", "event", "basis", "chance", "headline"], shown)
 
 
 def mentions(run: Run) -> None:
-    found = run["future_mentions"]
+    found = run.lake.read("future_mentions")
     newest = found.orderBy(found["published_at"].desc(), "article_id", "start_date")
     print_rows(newest.select("published_at", "start_date", "expression", "sentence"), 5)
 
@@ -156,7 +177,9 @@ def forecast_metrics(run: Run) -> None:
 
 
 def recurrence_metrics(run: Run) -> None:
-    _metrics(run, "hits", "irregular declined", "interval touches", "median width")
+    _metrics(
+        run, "hits", "within 3 days", "irregular declined", "interval touches", "median width", "sure", "sure misses"
+    )
 
 
 def review_metrics(run: Run) -> None:

@@ -12,7 +12,7 @@ _NAMES = {"query": Field("queries keyword keywords search"), "as_of": Field("dat
 QUERY_LAYOUT = Layout(_NAMES, [["query"]], date="as_of")
 _SPAN = {"next_start": Field("start"), "next_end": Field("end")}
 CASE_LAYOUT = Layout(_NAMES | _SPAN, [["query"], ["as_of"]], date="as_of")
-_MOST_QUERIES = 100_000
+MOST_QUERIES = 100_000
 
 
 def read_queries(
@@ -20,9 +20,9 @@ def read_queries(
 ) -> tuple[list[Row], list[str]]:
     """Rows with `query` and `day`, and notes. One bad row refuses the file, because its answer would be missed."""
     staged = stage(scratch, paths, layout, encoding, dates)
-    rows = staged.rows.orderBy(*IN_ORDER).take(_MOST_QUERIES + 1)
-    if not 0 < len(rows) <= _MOST_QUERIES:
-        raise SakiyomiError(f"{staged.names[0]} must hold from 1 to {_MOST_QUERIES:,} queries.")
+    rows = staged.rows.orderBy(*IN_ORDER).take(MOST_QUERIES + 1)
+    if not 0 < len(rows) <= MOST_QUERIES:
+        raise SakiyomiError(f"{staged.names[0]} must hold from 1 to {MOST_QUERIES:,} queries.")
     for row in rows:
         if row.reason:
             raise SakiyomiError(f"{staged.names[row.file]}, line {row.position}: {row.reason}.")

@@ -1,6 +1,6 @@
 """How well each model dated the cases."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import date, timedelta
 from statistics import mean, median
 
@@ -8,15 +8,17 @@ from pyspark.sql import DataFrame, Row
 
 from ...conf.errors import SakiyomiError
 from ...udfs.files.dates import read_date
+from ...udfs.recurrence.fitting import HIT_DAYS
 
 Span = tuple[date, date]
-_HIT_WITHIN = timedelta(21)
+_HIT_WITHIN, _CLOSE = timedelta(HIT_DAYS), timedelta(3)
+_SURE = 0.8
 
 
 def figures_by_model(
     answers: DataFrame, cases: Sequence[Row], spans: list[Span | None]
 ) -> dict[str, dict[str, float | None]]:
-    kept = answers.select("model", "query", "as_of", "periodic", "next_date", "next_earliest", "next_latest")
+    kept = answers.select("model", "query", "as_of", "periodic", "next_date", "next_earliest", "next_latest", "chance")
     said = {(row.model, row.query, row.as_of): row for row in kept.collect()}
     models = sorted({row.model for row in said.values()})
     return {model: _figures([said[model, case.query, case.day] for case in cases], spans) for model in models}
@@ -42,17 +44,26 @@ def _day(text: str, case: Row) -> date | None:
     return next(iter(reading.days), None)
 
 
+def is_hit(day: date, span: Span | None, within: timedelta = _HIT_WITHIN) -> bool:
+    return span is not None and span[0] - within <= day <= span[1] + within
+
+
+def _mean(values: Iterable[bool]) -> float | None:
+    listed = list(values)
+    return mean(listed) if listed else None
+
+
 def _figures(said: list[Row], spans: list[Span | None]) -> dict[str, float | None]:
-    periodic = [(row, *span) for row, span in zip(said, spans, strict=True) if span]
-    dated = [(row, start, end) for row, start, end in periodic if row.periodic]
-    hits = sum(start - _HIT_WITHIN <= row.next_date <= end + _HIT_WITHIN for row, start, end in dated)
-    touched = [row.next_earliest <= end and start <= row.next_latest for row, start, end in dated]
-    declined = [not row.periodic for row, span in zip(said, spans, strict=True) if not span]
+    cases = list(zip(said, spans, strict=True))
+    periodic = [(row, span) for row, span in cases if span]
+    dated = [(row, span) for row, span in periodic if row.periodic]
+    widths = [(row.next_latest - row.next_earliest).days + 1 for row, _ in dated]
     return {
-        "hits": hits / len(periodic) if periodic else None,
-        "irregular declined": mean(declined) if declined else None,
-        "interval touches": mean(touched) if touched else None,
-        "median width": median((row.next_latest - row.next_earliest).days + 1 for row, _, _ in dated)
-        if dated
-        else None,
+        "hits": _mean(row.periodic and is_hit(row.next_date, span) for row, span in periodic),
+        "within 3 days": _mean(row.periodic and is_hit(row.next_date, span, _CLOSE) for row, span in periodic),
+        "irregular declined": _mean(not row.periodic for row, span in cases if not span),
+        "interval touches": _mean(row.next_earliest <= end and start <= row.next_latest for row, (start, end) in dated),
+        "median width": median(widths) if widths else None,
+        "sure": _mean((row.chance or 0) >= _SURE for row, _ in periodic),
+        "sure misses": _mean(not is_hit(row.next_date, span) for row, span in cases if (row.chance or 0) >= _SURE),
     }

@@ -1,29 +1,33 @@
-"""`recurrence run`, `mentions`, `discover` and `evaluate`."""
+"""`recurrence run`, `mentions` and `evaluate`."""
 
+import json
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 from functools import partial
 
+from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from ...conf.errors import SakiyomiError
 from ...conf.settings import DEFAULTS, Settings
 from ...schemas.inputs import ARTICLES
 from ...schemas.records import METRICS
-from ...schemas.recurrence import CALENDAR, FUTURE_MENTIONS, OCCURRENCES, RECURRENCES
+from ...schemas.recurrence import FUTURE_MENTIONS, OCCURRENCES, RECURRENCES
+from ...udfs.recurrence.model import RecurrenceModel
 from ...udfs.recurrence.queries import parse_queries
 from ...udfs.recurrence.registry import RECURRENCE_MODELS
-from ..lake import Lake, Run, running
+from ..lake import Job, Lake, Run, running
 from ..lake.rows import metric_rows
-from ..runtime.days import article_days, articles_by_day, check_age, parse_day
+from ..runtime.days import article_days, check_age, day_literal, parse_day
 from ..runtime.progress import say
 from ..runtime.storage import Paths
 from .asked import CASE_LAYOUT, QUERY_LAYOUT, read_queries
-from .discovery import calendar_of, frequent_queries
 from .evaluation import figures_by_model, true_span
-from .mentions import future_mentions
-from .search import answers, archive
+from .mentions import Bookmark, bookmark_of, future_mentions
+from .search import TO_SEARCH, answers, in_columns
+
+_BOOKMARK = "mentions"
 
 
 def recurrence_run(
@@ -56,7 +60,7 @@ def recurrence_run(
         articles = job.tables.read(ARTICLES)
         newest = article_days(articles)[-1] if max_age is not None or not all(day for _, day in asked) else date.max
         check_age(newest, max_age)
-        found = answers(job.scratch, articles, [(query, day or newest) for query, day in asked], [chosen], settings)
+        found = _answers(job, [(query, day or newest) for query, day in asked], [chosen], settings)
         totals = found.agg(F.count("*").alias("queries"), F.count_if("periodic").alias("periodic"))
         job.record.counts |= totals.collect()[0].asDict()
         written = {table: found.select(*table.key, F.inline(table.name)) for table in (OCCURRENCES, chosen.detail)}
@@ -67,33 +71,31 @@ def recurrence_run(
     return job.result()
 
 
-def recurrence_mentions(lake: Lake, settings: Settings = DEFAULTS) -> Run:
-    """Fill `future_mentions` from every article."""
-    with running(lake, "recurrence mentions", settings) as job:
-        mentions = job.scratch.cache(future_mentions(job.tables.read(ARTICLES)))
+def _answers(job: Job, asked: list[tuple[str, date]], models: list[RecurrenceModel], settings: Settings) -> DataFrame:
+    answered = answers(job.scratch, job.tables.stream(ARTICLES, *TO_SEARCH), asked, models, settings)
+    return job.scratch.cache(in_columns(answered))
+
+
+def recurrence_mentions(lake: Lake, settings: Settings = DEFAULTS, *, as_of: str | date | None = None) -> Run:
+    """Fill `future_mentions` from the articles up to a day. While none has changed, only new ones are read."""
+    day = parse_day(as_of) if as_of else date.max
+    with running(lake, "recurrence mentions", settings, as_of=as_of) as job:
+        articles = job.tables.read(ARTICLES).where(F.col("published_at") <= day_literal(day))
+        stored, kept = job.tables.read_or_empty(FUTURE_MENTIONS), lake.cached(_BOOKMARK)
+        bookmark = Bookmark(*json.loads(kept)) if kept else None
+        goes_on = bookmark and bookmark == bookmark_of(articles.where(bookmark.covers), stored)
+        unread = articles.where(~bookmark.covers) if bookmark and goes_on else articles
+        job.record.counts["articles read"] = unread.count()
         say("Reading dates")
+        new = job.scratch.computed(future_mentions(unread))
+        with lake.writing():
+            if goes_on and not job.tables.has_moved(FUTURE_MENTIONS):
+                job.tables.append(FUTURE_MENTIONS, new)
+            else:
+                job.tables.overwrite(FUTURE_MENTIONS, stored.drop("run_id").unionByName(new) if goes_on else new)
+            mentions = job.tables.read(FUTURE_MENTIONS)
+            lake.cache(_BOOKMARK, json.dumps(bookmark_of(articles, mentions)).encode())
         job.record.counts["mentions"] = mentions.count()
-        job.tables.overwrite(FUTURE_MENTIONS, mentions)
-    return job.result()
-
-
-def recurrence_discover(lake: Lake, settings: Settings = DEFAULTS, *, as_of: str | date | None = None) -> Run:
-    """Write `calendar`: the frequent words and phrases that recur, and when each is next due."""
-    given = parse_day(as_of) if as_of else None
-    with running(lake, "recurrence discover", settings, as_of=as_of, recurrence=settings.recurrence) as job:
-        articles = job.tables.read(ARTICLES)
-        by_day = articles_by_day(articles)
-        day = given or max(by_day)
-        known = sum(count for published_at, count in by_day.items() if published_at <= day)
-        say("Counting words and phrases")
-        queries = frequent_queries(archive(articles, day).select("text"), known, settings.recurrence.discover_terms)
-        calendar = lake.empty(CALENDAR).select(*CALENDAR.supplied)
-        if queries:
-            asked, model = [(query, day) for query in queries], RECURRENCE_MODELS[RECURRENCE_MODELS.default]
-            found = answers(job.scratch, articles, asked, [model], settings, in_depth=False)
-            calendar = job.scratch.cache(calendar_of(found))
-        job.record.counts |= {"terms tried": len(queries), "recurring": calendar.count()}
-        job.tables.replace(CALENDAR, calendar, [{"as_of": day}])
     return job.result()
 
 
@@ -115,6 +117,6 @@ def recurrence_evaluate(
             job.record.notes.append("No case has a next_start, so all count as irregular.")
         job.record.counts |= {"periodic cases": sum(map(bool, spans)), "irregular cases": spans.count(None)}
         asked, models = [(case.query, case.day) for case in cases], [*RECURRENCE_MODELS, *RECURRENCE_MODELS.baselines()]
-        found = answers(job.scratch, job.tables.read(ARTICLES), asked, models, settings)
+        found = _answers(job, asked, models, settings)
         job.tables.append(METRICS, metric_rows(lake.spark, "recurrence", figures_by_model(found, cases, spans)))
     return job.result()

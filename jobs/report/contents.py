@@ -19,7 +19,6 @@ from ..forecast.registry import FORECAST_MODELS
 from ..runtime.frames import greatest_rows, literal_frame
 from ..runtime.freshness import newest_days
 from ..surprises.registry import SURPRISE_MODELS
-from .ordering import soonest_first
 
 Rows = list[dict[str, Any]]
 _CASE = ["preset", "model", "subject"]
@@ -135,7 +134,7 @@ def calibration(results: Results) -> Rows:
 
 
 def recurrences(results: Results) -> Rows:
-    answers = results.newest(RECURRENCES, "query", "model").drop("mentions")
+    answers = results.newest(RECURRENCES, "query", "model").drop("mentions", "expected")
     past = results.tables[OCCURRENCES].groupBy(*OCCURRENCES.key)
     lists = past.agg(
         greatest_rows(_POINTS, "peak_date", _cut(F.col("headline")).alias("headline")).alias("occurrences")
@@ -147,7 +146,7 @@ def recurrences(results: Results) -> Rows:
 
 
 def calendar(results: Results) -> Rows:
-    return _taken(soonest_first(results.newest(CALENDAR)), results.limit)
+    return _taken(results.newest(CALENDAR).drop("terms", "headline").orderBy("next_date", "query"), results.limit)
 
 
 def surprises(results: Results) -> Rows:

@@ -1,6 +1,8 @@
 """Every step whose output a lake reuses, on made-up input that must not change."""
 
 import runpy
+import zlib
+from datetime import date
 from pathlib import Path
 
 import pyarrow as pa
@@ -16,6 +18,8 @@ from sakiyomi.jobs.surprises.registry import SURPRISE_MODELS
 from sakiyomi.udfs.arrays import unpack
 from sakiyomi.udfs.forecast import READINGS
 from sakiyomi.udfs.forecast.reading import for_reader
+from sakiyomi.udfs.recurrence.dates.reading import mentions_in
+from sakiyomi.udfs.recurrence.dates.tense import SHIPPED_TENSE
 
 check = runpy.run_path(str(Path(__file__).with_name("golden.py")))["check"]
 SMALL = {"forecast.paper.stay_share": 1, "forecast.paper.min_case_rows": 5, "forecast.paper.iterations": 3}
@@ -109,6 +113,12 @@ def test_linking(news):
 def test_reading():
     contexts = ["OBJECT want SUBJECT.\nPEER left RIVAL: see https://made-up.example/a", "SUBJECT: OBJECT's move"]
     check("reading", versions.READING, for_reader(pa.array(contexts), pa.array([1, 12])).to_pylist())
+
+
+def test_date_reading():
+    text = "It will open on Friday, a week on Monday or in Q3 2031. They met on Tuesday, and return 3-5 June."
+    found = mentions_in(pa.array([text]), pa.array([date(2030, 1, 2)]))
+    check("date reading", versions.DATE_READING, [found.to_pylist(), zlib.crc32(SHIPPED_TENSE.read_bytes())])
 
 
 def test_outcomes(news):

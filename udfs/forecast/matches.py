@@ -7,8 +7,8 @@ import pyarrow as pa
 
 from ..ragged import offsets_of, spans
 from ..text.buffers import int_fields
+from ..text.casing import Casing
 from ..text.tokens import DOT, STOP, Tokens
-from .casing import Casing
 from .gazetteer import Gazetteer
 from .names import NO_ACTOR, PART, WORD, accents_of
 from .ordinary import Ordinary

@@ -12,8 +12,8 @@ import numpy as np
 import polars as pl
 import pyarrow as pa
 
+from ..text.casing import Casing
 from ..text.tokens import DOT, Tokens
-from .casing import Casing
 from .gazetteer import Gazetteer
 from .names import NO_ACTOR, PART, WORD
 

@@ -15,7 +15,7 @@ class LastYearsPeak(RecurrenceModel):
     name, version = "last year's peak", 1
 
     def answer(self, matches: Matches, archive: Archive, settings: Settings) -> Answer:
-        counts = archive.counts(matches.days)[-_YEAR:]
+        counts = archive.counts(matches.days, matches.counts)[-_YEAR:]
         if not counts.any():
             return declined("no article in the last year")
         busiest = matches.as_of - len(counts) + 1 + int(np.argmax(counts + smoothed(counts, 2) / 10))

@@ -3,38 +3,54 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date, timedelta
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-import pyarrow as pa
+import polars as pl
 
 from ...conf.registry import Model
 from ...conf.settings import Settings
 from ...schemas.recurrence import RHYTHMS
+from .clocks import date_of
+from .occurrences import Occurrence
 from .queries import Query
-from .rhythms import Occurrence
 from .series import Archive
 
 # The columns of `recurrences`, with a list of rows under the name of each further table.
 Answer = dict[str, Any]
+_USUAL_HEADLINE = 60
+
+
+class Mention(NamedTuple):
+    """A date that an article of `day` names."""
+
+    day: int
+    article_id: str
+    sentence: str
+    expression: str
+    start: int
+    end: int
+
+    def as_row(self) -> dict[str, str]:
+        said = {"article_id": self.article_id, "sentence": self.sentence, "expression": self.expression}
+        return said | {"start_date": iso(self.start), "end_date": iso(self.end)}
 
 
 @dataclass(frozen=True)
 class Matches:
-    """The articles that match a query by its as-of date. `mentions` are their dates that lie after it.
+    """`counts` articles match a query on each of `days`, up to its as-of date. `mentions` lie after that.
 
-    Without `has_text` there are only days, as when thousands of queries are tried.
+    `samples` are a few of each day's, in order: `day`, `article_id`, `headline`, the `passage` that matches, and the
+    year that it gives the event as its `edition`. There are none when thousands of queries are tried.
     """
 
     text: str
     query: Query
     as_of: int
     days: np.ndarray
-    headlines: pa.Array
-    openings: pa.Array
-    mentions: list[dict[str, Any]]
-    has_text: bool = True
+    counts: np.ndarray
+    samples: pl.DataFrame
+    mentions: list[Mention]
 
 
 class RecurrenceModel(Model, ABC):
@@ -50,8 +66,8 @@ class RecurrenceModel(Model, ABC):
         """For a query with at least one match."""
 
 
-def iso(day: int) -> str:
-    return str(date(1970, 1, 1) + timedelta(int(day)))
+def iso(day: float) -> str:
+    return str(date_of(day))
 
 
 def declined(reason: str, confidence: float = 0.0) -> dict[str, Any]:
@@ -60,12 +76,12 @@ def declined(reason: str, confidence: float = 0.0) -> dict[str, Any]:
 
 def described_occurrences(matches: Matches, occurrences: list[Occurrence], first: int) -> list[dict[str, Any]]:
     """Each occurrence, with the headline of its peak day whose length is nearest a typical one's."""
-    rows = []
+    rows, sampled_days, headlines = [], matches.samples["day"].to_numpy(), matches.samples["headline"]
     for start, peak, end in ((first + day for day in occurrence) for occurrence in occurrences):
-        distance = np.abs(matches.days - peak)
-        nearest = matches.headlines.take(np.flatnonzero(distance == distance.min())).to_pylist()
-        headline = min(nearest, key=lambda text: (abs(len(text) - 60), text))
-        articles = int(((matches.days >= start) & (matches.days <= end)).sum())
+        distance = np.abs(sampled_days - peak)
+        nearest = [headlines[row] for row in np.flatnonzero(distance == distance.min(initial=1 << 30)).tolist()]
+        headline = min(nearest, key=lambda text: (abs(len(text) - _USUAL_HEADLINE), text), default=None)
+        articles = int(matches.counts[(matches.days >= start) & (matches.days <= end)].sum())
         dates = {"start_date": iso(start), "peak_date": iso(peak), "end_date": iso(end)}
         rows.append({**dates, "headline": headline, "articles": articles})
     return rows

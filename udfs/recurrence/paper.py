@@ -7,7 +7,7 @@ import numpy as np
 from ...conf.settings import RecurrencePaper, Settings
 from ...schemas.recurrence import LIKELIHOODS
 from .model import Answer, Matches, RecurrenceModel, declined, described_occurrences, iso
-from .rhythms import Occurrence
+from .occurrences import Occurrence
 from .series import Archive
 
 STOP_WORDS = [
@@ -65,13 +65,13 @@ def first_day(units: np.ndarray, unit: str) -> np.ndarray:
     return units * 7 - 3 if unit == "week" else units
 
 
-def sampled(days: np.ndarray, cap: int, seed: int) -> np.ndarray:
-    """At most about `cap` of the days: from each decade, its share."""
-    if not cap or len(days) <= cap:
-        return days
+def sampled(days: np.ndarray, counts: np.ndarray, cap: int, seed: int) -> np.ndarray:
+    """The days' counts in a sample of at most about `cap` articles: from each decade, its share."""
+    if not cap or counts.sum() <= cap:
+        return counts
     rng, decades = np.random.default_rng(seed), unit_of(days, "year") // 10
-    strata = (np.sort(days[decades == decade]) for decade in np.unique(decades))
-    return np.concatenate([rng.choice(part, round(cap * len(part) / len(days)), replace=False) for part in strata])
+    strata = (counts[decades == decade] for decade in np.unique(decades))
+    return np.concatenate([rng.multivariate_hypergeometric(it, round(cap * it.sum() / counts.sum())) for it in strata])
 
 
 def events_in(weights: np.ndarray, settings: RecurrencePaper) -> Events:
@@ -113,8 +113,8 @@ def _answer(matches: Matches, stop_words: Archive, settings: RecurrencePaper, se
     unit = settings.unit
     units = unit_of(np.arange(stop_words.first, matches.as_of + 1), unit)
     volume = np.bincount(units - units[0], stop_words.volume) / len(STOP_WORDS)
-    days = sampled(matches.days, settings.cap, seed)
-    counts = np.bincount(unit_of(days, unit) - units[0], minlength=len(volume))
+    daily = sampled(matches.days, matches.counts, settings.cap, seed)
+    counts = np.bincount(unit_of(matches.days, unit) - units[0], daily, len(volume))
     events = events_in(np.divide(counts, volume, out=np.zeros(len(volume)), where=volume > 0), settings)
 
     def day_of(offsets: np.ndarray) -> np.ndarray:
@@ -122,8 +122,8 @@ def _answer(matches: Matches, stop_words: Archive, settings: RecurrencePaper, se
 
     occurrences = []
     for start, mode, width in zip(events.start, events.mode, events.width, strict=True):
-        within = matches.days[(matches.days >= day_of(mode)) & (matches.days < day_of(mode + 1))]
-        busiest = np.bincount(within - within.min()).argmax() + within.min() if len(within) else day_of(mode)
+        within = matches.counts * ((matches.days >= day_of(mode)) & (matches.days < day_of(mode + 1)))
+        busiest = matches.days[within.argmax()] if within.any() else day_of(mode)
         occurrences.append(
             Occurrence(int(day_of(start)), int(busiest), min(int(day_of(start + width)) - 1, matches.as_of))
         )

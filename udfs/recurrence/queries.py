@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 import pyarrow as pa
 from scipy import sparse
 
@@ -13,6 +14,7 @@ from ..text.forms import number_forms, singular
 from ..text.phrases import Phrases, is_punctuated
 from ..text.tokens import Tokens
 from ..text.words import phrase_words
+from .editions import years_beside
 
 Phrase = tuple[str, ...]
 _PART = re.compile(r'(-?)(?:"([^"]*)"|([^\s"]+))')
@@ -29,6 +31,12 @@ class Query(NamedTuple):
     excluded: tuple[Phrase, ...]
     punctuated: frozenset[Phrase]
     forms: frozenset[tuple[str, str]]
+
+    @property
+    def words(self) -> frozenset[str]:
+        """Every form of those that it looks for."""
+        required = {word for group in self.required for phrase in group for word in phrase}
+        return frozenset(form for form, word in self.forms if word in required)
 
 
 def parse_queries(texts: Sequence[str]) -> list[Query]:
@@ -93,13 +101,25 @@ class Matcher:
         self._groups = sparse.csr_array((np.ones(len(members)), np.transpose(members)), (len(numbers), len(owners)))
         self._queries = sparse.csr_array((weights, (np.arange(len(owners)), owners)), (len(owners), len(queries)))
         self._needed = np.array([len(query.required) for query in queries])
+        wanted = [(phrase, owners[group]) for phrase, group in members if weights[group] > 0]
+        self._wanted = pl.DataFrame(wanted, {"phrase": pl.Int64, "query": pl.Int64}, orient="row")
 
-    def match(self, texts: pa.Array) -> tuple[np.ndarray, np.ndarray]:
-        """The index of the text and of the query, for each match."""
+    def match(self, texts: pa.Array) -> pl.DataFrame:
+        """For each match: the `row` of the text, the number of the `query`, and any year beside it as `edition`."""
         tokens = Tokens.split(texts)
         found = self._phrases.find(tokens)
         rows = tokens.rows_of(found["start"])
         holds = sparse.csr_array((np.ones(len(rows)), (rows, found["phrase"])), (len(texts), self._groups.shape[0]))
         met = ((holds @ self._groups).sign() @ self._queries).tocoo()
         complete = met.data == self._needed[met.col]
-        return met.row[complete], met.col[complete]
+        matches = pl.DataFrame({"row": met.row[complete], "query": met.col[complete]}).cast(pl.Int64)
+        beside = pl.DataFrame({"row": rows, "phrase": found["phrase"], "edition": years_beside(tokens, found)}).cast(
+            pl.Int64
+        )
+        editions = (
+            beside.filter(pl.col("edition") > 0)
+            .join(self._wanted, "phrase")
+            .group_by("row", "query")
+            .agg(pl.max("edition"))
+        )
+        return matches.join(editions, ["row", "query"], "left")

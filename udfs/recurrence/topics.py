@@ -4,12 +4,11 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 import polars as pl
-import pyarrow as pa
 
 from ..text.terms import Block
+from .model import Matches
+from .occurrences import Occurrence
 from .paper import STOP_WORDS
-from .queries import Query
-from .rhythms import Occurrence
 
 _MORE_WORDS = "is are was be with after over new s t its his her has have will not no up out says"
 FUNCTION_WORDS = [*STOP_WORDS, *_MORE_WORDS.split()]
@@ -20,27 +19,28 @@ _LEAST_SHARE = 0.1
 class Topics:
     """The words of the articles, less the query's own."""
 
-    def __init__(self, days: np.ndarray, texts: pa.Array, query: Query) -> None:
+    def __init__(self, matches: Matches, first: int) -> None:
+        texts = matches.samples["passage"].to_arrow()
         block = Block.count(texts, texts)
         words = pl.Series(block.terms)
-        required = {word for group in query.required for phrase in group for word in phrase}
-        own = [form for form, word in query.forms if word in required]
-        is_topical = ~(words.is_in(own) | words.is_in(FUNCTION_WORDS) | (words.str.len_chars() < 3))
+        is_topical = ~(words.is_in([*matches.query.words, *FUNCTION_WORDS]) | (words.str.len_chars() < 3))
+        days = matches.samples["day"].to_numpy() - first
         kept = np.flatnonzero(is_topical.to_numpy())
         self._days, self._words = days, words.gather(kept).to_list()
         self._holds = block.counts.sign().tocsc()[:, kept]
         self._df = np.diff(self._holds.indptr)
 
     def subtopics(self, fewest: int) -> Iterator[tuple[str, np.ndarray]]:
-        """Each of the commonest words, as a refinement with and without it, and the days of those articles."""
-        for word in sorted(np.flatnonzero(self._df >= fewest), key=lambda n: (-self._df[n], self._words[n]))[
-            :_SUBTOPICS
-        ]:
+        """Each of the commonest words, as a refinement with and without it, and its share of each day's articles."""
+        commonest = sorted(np.flatnonzero(self._df >= fewest), key=lambda n: (-self._df[n], self._words[n]))
+        _, day_of, samples = np.unique(self._days, return_inverse=True, return_counts=True)
+        for word in commonest[:_SUBTOPICS]:
             if _LEAST_SHARE <= self._df[word] / len(self._days) <= 1 - _LEAST_SHARE:
                 inside = self._holds[:, [word]].toarray()[:, 0] > 0
-                yield self._words[word], self._days[inside]
+                shares = np.bincount(day_of, inside) / samples
+                yield self._words[word], shares
                 if inside.mean() > 0.3:
-                    yield "-" + self._words[word], self._days[~inside]
+                    yield "-" + self._words[word], 1 - shares
 
     def marker(self, occurrences: Sequence[Occurrence], others: Sequence[Occurrence]) -> str | None:
         """The word that keeps coming back in these occurrences and not in the others."""

@@ -1,9 +1,11 @@
 from datetime import date
 
 import pytest
+from icalendar import Calendar
 
 import sakiyomi
 from sakiyomi import Lake, SakiyomiError
+from sakiyomi.jobs.cli.main import main
 from sakiyomi.jobs.demo.festivals import MADE_UP_QUERIES, made_up_headlines
 
 
@@ -51,10 +53,49 @@ def test_mentions(archive, rows):
     assert rows(found, "expression", "start_date") == [("June 15", date(2023, 6, 15))]
 
 
-def test_discover_names_each_event_once(archive):
-    found = {row.query for row in sakiyomi.recurrence_discover(archive)["calendar"].collect()}
-    assert {'"lantern regatta"', '"glacier games"'} <= found
-    assert not {"regatta", "sinkhole", "bakery"} & found
+def test_mentions_read_only_new_articles_and_equal_a_fresh_lakes(archive, copy_of, save, rows):
+    lake = copy_of(archive)
+    sakiyomi.recurrence_mentions(lake)
+    sakiyomi.ingest_articles(lake, save([{"date": "2020-03-02", "title": "The pier will reopen next year"}]))
+    assert sakiyomi.recurrence_mentions(lake).counts == {"articles read": 1, "mentions": 2}
+    assert sakiyomi.recurrence_mentions(lake, as_of="2022-01-01").counts["mentions"] == 1
+    sakiyomi.remove(lake, "articles", "title LIKE 'The pier%'")
+    sakiyomi.recurrence_mentions(lake)
+    assert rows(lake.read("future_mentions"), "expression") == [("June 15",)]
+
+
+@pytest.mark.e2e
+def test_the_calendar_names_each_event_once_and_keeps_its_id(lake, save, tmp_path, capsys):
+    vote = {"published_at": "2023-01-10", "outlet": "x", "title": "The Corvath election will be held on March 9; <b>"}
+    sakiyomi.ingest_articles(lake, save([*made_up_headlines(), vote]))
+    path = tmp_path / "plans.ics"
+
+    def written():
+        sakiyomi.recurrence_calendar(lake, path)
+        return {str(it["summary"]): it for it in Calendar.from_ical(path.read_bytes()).events}
+
+    before = written()
+    assert list(before) == ["Corvath election", "Lantern Regatta", "Glacier Games"]
+    assert (before["Corvath election"].start, before["Corvath election"].end) == (date(2023, 3, 9), date(2023, 3, 10))
+    assert vote["title"] in before["Corvath election"]["description"]
+
+    moved = {"date": "2023-02-01", "title": "The Corvath election has been postponed until April 20"}
+    sakiyomi.ingest_articles(lake, save([moved]))
+    sakiyomi.recurrence_run(lake, ["regatta closes", "sinkhole"])
+    after = written()
+    assert after["Corvath election"].start == date(2023, 4, 20)
+    assert "regatta closes" in after
+    assert {it["uid"] for it in after.values()} == {it["uid"] for it in before.values()}
+
+    runs = lake.read("runs").count()
+    assert main(["recurrence", "calendar", "--from", "2023-11-01", "--lake", lake.path]) == 0
+    printed = capsys.readouterr().out
+    assert ("November 2023" in printed, "Corvath" in printed, lake.read("runs").count()) == (True, False, runs)
+
+
+def test_the_calendar_overwrites_no_other_file(archive, save):
+    with pytest.raises(SakiyomiError, match="not a calendar of sakiyomi's"):
+        sakiyomi.recurrence_calendar(archive, save("BEGIN:VCALENDAR\r\nVERSION:2.0\r\nPRODID:other", "mine.ics"))
 
 
 def test_evaluate_counts_hits_and_declines(archive, save):

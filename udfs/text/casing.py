@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..ragged import offsets_of, spans
-from ..text.tokens import LINE, Tokens
+from .tokens import LINE, Tokens
 
 # A line that starts in title case goes on so, and a paragraph need not be read to its end.
 _WORDS_OF_A_HEADLINE = 20

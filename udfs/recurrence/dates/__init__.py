@@ -1,0 +1,1 @@
+"""Dates in English news text that lie after the article's own."""
