@@ -14,13 +14,14 @@ from torch import Tensor, nn
 
 from ...conf.errors import SakiyomiError
 from ..arrays import unpack
-from .encoder import Encoder, is_plain_bert
+from .encoder import Encoder
 from .files import encoder_files
-from .pieces import Pieces
+from .layouts import is_plain_bert
+from .pieces import MAX_TOKENS, Pieces
+from .pointing import Pointing
 from .scorer import Scorer
 from .stock import StockEncoder
 
-MAX_TOKENS = 128
 AnyEncoder = Encoder | StockEncoder
 _SIGNED_WEIGHTS = 16
 
@@ -56,7 +57,7 @@ def adapted(encoder: AnyEncoder, adapter: Mapping[str, Any]) -> nn.Sequential:
     if not (set(changed) <= set(layers) and np.allclose(signature(encoder), adapter["signature"], atol=1e-3)):
         raise SakiyomiError(
             f"the model was trained on the encoder {adapter['encoder']}, and this is another. Name a copy of that one, "
-            "or run `sakiyomi surprises train` with this one."
+            "or, for surprises.encoder, run `sakiyomi surprises train` with this one."
         )
     encoder.focus = adapter.get("focus")
     tensors = {name: torch.tensor(value).float() for name, value in adapter.items() if isinstance(value, np.ndarray)}
@@ -64,7 +65,8 @@ def adapted(encoder: AnyEncoder, adapter: Mapping[str, Any]) -> nn.Sequential:
         layers[name].weight.addmm_(tensors[f"{name}.widen"], tensors[f"{name}.narrow"])
     head = nn.Linear(encoder.width, len(tensors["head.bias"]))
     head.load_state_dict({kind: tensors[f"head.{kind}"] for kind in ("weight", "bias")})
-    return nn.Sequential(encoder, head).requires_grad_(False)
+    assembly = Pointing if adapter.get("points") else nn.Sequential
+    return assembly(encoder, head).requires_grad_(False)
 
 
 @lru_cache(maxsize=1)
@@ -75,4 +77,12 @@ def worker_scorer(folder: Path, adapter: bytes, device: str, threads: int, saved
         raise SakiyomiError(f"Spark gave this task the GPU {device}, but torch sees none. Install a CUDA build.")
     encoder, pieces = load_encoder(folder)
     parts = unpack(adapter)
-    return Scorer(adapted(encoder, parts), len(parts["head.bias"]), pieces, torch.device(device))
+    model = adapted(encoder, parts)
+    outputs = model.outputs if isinstance(model, Pointing) else len(parts["head.bias"])
+    return Scorer(model, outputs, pieces, torch.device(device))
+
+
+def free_worker() -> None:
+    """Give back the memory of this process's scorer."""
+    worker_scorer.cache_clear()
+    torch.cuda.empty_cache()

@@ -11,7 +11,9 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ..ragged import Ragged
+from .distances import SCORE_TERMS, distance_scores, within
 from .internals import linear_with_gelu
+from .layouts import is_deberta_v3, state_of
 
 
 class Packed:
@@ -35,22 +37,26 @@ class Packed:
         found = torch.searchsorted(seen, seen[starts] + 1)
         return torch.where(found < self.offsets[1:], found, starts)
 
-    def attend(self, qkv: Tensor) -> Tensor:
+    def attend(self, qkv: Tensor, distances: Tensor | None = None) -> Tensor:
         """Self-attention within each sentence, from (token, 3, head, width) to (token, head × width)."""
         attended = []
         for (count, length), run in zip(self.runs, qkv.split([n * size for n, size in self.runs]), strict=True):
             query, key, value = run.unflatten(0, (count, length)).permute(2, 0, 3, 1, 4)
-            mixed = _attention(query, key, value)
+            if distances is None:
+                mixed = _attention(query, key, value)
+            else:
+                mixed = _attention(query * SCORE_TERMS**-0.5, key, value, distance_scores(query, key, distances))
             attended.append(mixed.transpose(1, 2).reshape(count * length, -1))
         return torch.cat(attended)
 
 
-def _attention(query: Tensor, key: Tensor, value: Tensor) -> Tensor:
+def _attention(query: Tensor, key: Tensor, value: Tensor, bias: Tensor | None = None) -> Tensor:
     if query.is_cuda or not query.requires_grad:
-        return functional.scaled_dot_product_attention(query, key, value)
+        return functional.scaled_dot_product_attention(query, key, value, bias)
     # On a CPU the fused kernel's gradient is several times as slow as this, for texts so short.
     with torch.autocast("cpu", enabled=False):
-        weights = (query.float() @ key.float().mT * query.shape[-1] ** -0.5).softmax(-1)
+        scores = query.float() @ key.float().mT * query.shape[-1] ** -0.5
+        weights = (scores if bias is None else scores + bias).softmax(-1)
         return (weights @ value.float()).to(value.dtype)
 
 
@@ -67,11 +73,14 @@ class Layer(nn.Module):
         self.down_norm = nn.LayerNorm(width, eps)
         self.dropout = nn.Dropout(0.1)
 
-    def forward(self, hidden: Tensor, batch: Packed, only: Tensor | None) -> Tensor:
+    def forward(self, hidden: Tensor, batch: Packed, only: Tensor | None, distances: Tensor | None) -> Tensor:
         qkv = self.qkv(hidden).unflatten(1, (3, self.heads, -1))
         may_fuse = hidden.is_cuda and hidden.dtype == torch.float16 and not self.training
         fused = _kernels(hidden.device, self.heads, qkv.shape[-1]) if may_fuse else None
-        attended = fused.attention(qkv, batch.offsets) if fused else batch.attend(qkv)
+        if distances is not None:
+            attended = batch.attend(qkv, self.qkv(distances).unflatten(1, (3, self.heads, -1)))
+        else:
+            attended = fused.attention(qkv, batch.offsets) if fused else batch.attend(qkv)
         if only is not None:
             hidden, attended = hidden[only], attended[only]
         if fused:
@@ -96,24 +105,8 @@ def _kernels(device: torch.device, heads: int, width: int) -> ModuleType | None:
     return kernels
 
 
-def is_plain_bert(config: Mapping[str, Any]) -> bool:
-    """Whether `Encoder` computes just what transformers would."""
-    plain = {
-        "hidden_act": "gelu",
-        "position_embedding_type": "absolute",
-        "is_decoder": False,
-        "add_cross_attention": False,
-        "quantization_config": None,
-        "auto_map": None,
-    }
-    kind = config.get("model_type")
-    is_known = "layer_norm_eps" in config and (kind == "bert" or (kind == "roberta" and "pad_token_id" in config))
-    is_plain = all(config.get(key, value) == value for key, value in plain.items())
-    return is_known and is_plain and not config.get("pruned_heads")
-
-
 class Encoder(nn.Module):
-    """Gives a vector for each sentence, as transformers' BertModel and RobertaModel do: that of [CLS], or `focus`."""
+    """Gives a vector for each sentence, as transformers' BERT, RoBERTa and DeBERTa do: that of [CLS], or `focus`."""
 
     focus: int | None = None
 
@@ -121,49 +114,30 @@ class Encoder(nn.Module):
         super().__init__()
         self.width: int = config["hidden_size"]
         self.longest: int = config["max_position_embeddings"]
+        self.reads_distances = is_deberta_v3(config)
         self.words = nn.Embedding(config["vocab_size"], self.width)
         self.positions = nn.Embedding(self.longest, self.width)
         self.norm = nn.LayerNorm(self.width, config["layer_norm_eps"])
         self.layers = nn.ModuleList(Layer(config) for _ in range(config["num_hidden_layers"]))
 
     def forward(self, batch: Packed) -> Tensor:
-        hidden = self.norm(self.words(batch.ids) + self.positions(batch.positions))
-        read = batch.places_to_read(self.focus)
+        return self.token_vectors(batch, batch.places_to_read(self.focus))
+
+    def token_vectors(self, batch: Packed, only: Tensor | None = None) -> Tensor:
+        if self.reads_distances:
+            longest = max(length for _, length in batch.runs)
+            hidden, distances = self.norm(self.words(batch.ids)), within(self.positions.weight, longest)
+        else:
+            hidden, distances = self.norm(self.words(batch.ids) + self.positions(batch.positions)), None
         for layer in self.layers:
-            hidden = layer(hidden, batch, read if layer is self.layers[-1] else None)
+            hidden = layer(hidden, batch, only if layer is self.layers[-1] else None, distances)
         return hidden
 
     @classmethod
     def from_checkpoint(cls, config: Mapping[str, Any], tensors: Mapping[str, Tensor]) -> "Encoder":
         """Build from a transformers checkpoint, whatever head it was saved with."""
-        prefix = config["model_type"] + "."
-        given = {
-            name.removeprefix(prefix).replace(".gamma", ".weight").replace(".beta", ".bias"): tensor
-            for name, tensor in tensors.items()
-        }
-        skipped = config["pad_token_id"] + 1 if config["model_type"] == "roberta" else 0
-        positions = given["embeddings.position_embeddings.weight"][skipped:]
-        state = {
-            "words.weight": given["embeddings.word_embeddings.weight"],
-            "positions.weight": positions + given["embeddings.token_type_embeddings.weight"][0],
-        }
-        for kind in ("weight", "bias"):
-            state[f"norm.{kind}"] = given[f"embeddings.LayerNorm.{kind}"]
-            for index in range(config["num_hidden_layers"]):
-                for ours, theirs in _LAYER_NAMES.items():
-                    parts = [given[f"encoder.layer.{index}.{name}.{kind}"] for name in theirs]
-                    state[f"layers.{index}.{ours}.{kind}"] = torch.cat(parts)
+        state = state_of(config, tensors)
         with torch.device("meta"):
-            encoder = cls({**config, "max_position_embeddings": len(positions)})
+            encoder = cls({**config, "max_position_embeddings": len(state["positions.weight"])})
         encoder.load_state_dict(state, assign=True)
         return encoder.float().eval().requires_grad_(False)
-
-
-_LAYER_NAMES = {
-    "qkv": ["attention.self.query", "attention.self.key", "attention.self.value"],
-    "merge": ["attention.output.dense"],
-    "merge_norm": ["attention.output.LayerNorm"],
-    "up": ["intermediate.dense"],
-    "down": ["output.dense"],
-    "down_norm": ["output.LayerNorm"],
-}

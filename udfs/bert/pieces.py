@@ -10,6 +10,7 @@ from ...conf.errors import SakiyomiError
 from ..ragged import Ragged, offsets_of, spans, split_chunks
 
 ENTITY = "<ENT>"
+MAX_TOKENS = 128
 _CACHED_WORDS = 1_000_000
 
 
@@ -20,6 +21,7 @@ class Pieces:
         tokenizer.no_padding()
         tokenizer.no_truncation()
         self._tokenizer = tokenizer
+        self.max_tokens = max_tokens
         self._room = max_tokens - 2
         self._mask = "[MASK]" if tokenizer.token_to_id("[MASK]") is not None else "<mask>"
         self.entity_id = tokenizer.token_to_id(self._mask)
@@ -28,14 +30,16 @@ class Pieces:
             raise SakiyomiError(
                 "the encoder's tokenizer must have a mask token, and put a token at each end of a text."
             )
-        self._first, self._last = frame
+        self.first, self.last = frame
+        # What stands between the two texts of a pair.
+        self.between = tokenizer.encode("", "").ids[1:-1]
         self._cache: dict[str, tuple[int, ...]] = {"": ()}
 
     def encode(self, sentences: pa.Array) -> Ragged:
         chunks, words = split_chunks(sentences)
-        return self._framed(chunks.expand(self._of_words(words.to_pylist())))
+        return self._framed(chunks.expand(self.of_words(words.to_pylist())))
 
-    def _of_words(self, words: list[str]) -> Ragged:
+    def of_words(self, words: list[str]) -> Ragged:
         if len(self._cache) > _CACHED_WORDS:
             self._cache = {"": ()}
         cache = self._cache
@@ -57,7 +61,7 @@ class Pieces:
             starts[row] += np.clip(entity - self._room // 2, 0, lengths[row] - self._room)
         kept = np.minimum(lengths, self._room)
         offsets = offsets_of(kept + 2)
-        ids = np.full(offsets[-1], self._last, np.int32)
-        ids[offsets[:-1]] = self._first
+        ids = np.full(offsets[-1], self.last, np.int32)
+        ids[offsets[:-1]] = self.first
         ids[spans(offsets[:-1] + 1, kept)] = pieces.values[spans(starts, kept)]
         return Ragged(ids, offsets)

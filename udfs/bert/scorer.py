@@ -22,6 +22,11 @@ def fastest_dtype(device: torch.device) -> torch.dtype:
     return torch.bfloat16 if torch.cpu.get_capabilities().get("avx512_bf16") else torch.float32
 
 
+def _by_length(pieces: Ragged) -> tuple[Ragged, np.ndarray]:
+    order = np.argsort(pieces.lengths, kind="stable")
+    return pieces.take(order), order
+
+
 class Scorer:
     """`model` maps a Packed batch to `outputs` numbers a sentence."""
 
@@ -43,6 +48,9 @@ class Scorer:
     def score(self, sentences: pa.Array) -> np.ndarray:
         return self._forward(*self._sorted_pieces(sentences))
 
+    def score_pieces(self, pieces: Ragged) -> np.ndarray:
+        return self._forward(*_by_length(pieces))
+
     def stream(self, chunks: Iterable[pa.Array]) -> Iterator[np.ndarray]:
         """Score each chunk in turn, tokenising the next one meanwhile."""
         with ThreadPoolExecutor(1) as feeder:
@@ -55,9 +63,7 @@ class Scorer:
                 yield self._forward(*last.result())
 
     def _sorted_pieces(self, sentences: pa.Array) -> tuple[Ragged, np.ndarray]:
-        pieces = self.pieces.encode(sentences)
-        order = np.argsort(pieces.lengths, kind="stable")
-        return pieces.take(order), order
+        return _by_length(self.pieces.encode(sentences))
 
     @torch.inference_mode()
     def _forward(self, pieces: Ragged, order: np.ndarray) -> np.ndarray:

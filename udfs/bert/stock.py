@@ -30,8 +30,11 @@ class StockEncoder(nn.Module):
         self.longest: int = getattr(model.config, "max_position_embeddings", 1 << 20) - 2
 
     def forward(self, batch: Packed) -> Tensor:
+        return self.token_vectors(batch)[batch.places_to_read(self.focus)]
+
+    def token_vectors(self, batch: Packed) -> Tensor:
         places = torch.arange(max(length for _, length in batch.runs), device=batch.ids.device)
         is_token = places < batch.offsets.diff()[:, None]
         padded = torch.zeros_like(is_token, dtype=torch.long).masked_scatter(is_token, batch.ids.long())
         hidden = self.model(input_ids=padded, attention_mask=is_token.long()).last_hidden_state
-        return hidden[is_token][batch.places_to_read(self.focus)]
+        return hidden[is_token]

@@ -18,6 +18,14 @@ from sakiyomi.udfs.ragged import Ragged, offsets_of
 CPU = torch.device("cpu")
 WORDS = ["[UNK]", "[PAD]", "[CLS]", "[SEP]", "[MASK]", ",", ".", "##s", *(f"w{n}" for n in range(50))]
 MASK = WORDS.index("[MASK]")
+DEBERTA_V3 = {
+    "relative_attention": True,
+    "share_att_key": True,
+    "norm_rel_ebd": "layer_norm",
+    "position_biased_input": False,
+    "position_buckets": 256,
+    "pos_att_type": ["p2c", "c2p"],
+}
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")
 
 
@@ -77,6 +85,8 @@ def saved(model, folder, shard_size="1GB"):
     [
         ("bert", {}, True),
         ("roberta", {}, True),
+        ("deberta-v2", DEBERTA_V3, True),
+        ("deberta-v2", {**DEBERTA_V3, "position_buckets": 16}, False),
         ("bert", {"hidden_act": "relu"}, False),
         ("bert", {"hidden_act": "gelu_new"}, False),
         ("roberta", {"is_decoder": True}, False),
@@ -141,6 +151,14 @@ def test_half_precision_on_a_gpu_is_close_to_transformers(batch_tokens, triton, 
     model, texts = reference(real_shape=True), sentences(100)
     found = scorer(model, torch.device("cuda"), None, batch_tokens, MASK).score(pa.array(texts))
     np.testing.assert_allclose(found, one_at_a_time(model.cuda(), texts, MASK), atol=0.03)
+
+
+@pytest.mark.gpu
+@needs_gpu
+def test_deberta_in_half_precision_on_a_gpu_is_close_to_transformers():
+    model, texts = reference("deberta-v2", real_shape=True, num_hidden_layers=4, **DEBERTA_V3), sentences(100)
+    found = scorer(model, torch.device("cuda"), None).score(pa.array(texts))
+    np.testing.assert_allclose(found, one_at_a_time(model.cuda(), texts), atol=0.03)
 
 
 @pytest.mark.gpu
