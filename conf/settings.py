@@ -92,9 +92,15 @@ class Recurrence:
 @dataclass(frozen=True)
 class Surprises:
     encoder: str = setting("FacebookAI/roberta-base", "The default model's encoder: a hub name or a local folder.")
+    opinion_encoder: str = setting(
+        "MoritzLaurer/deberta-v3-large-zeroshot-v2.0", "The same for the large model that gives the second opinion."
+    )
     paper_encoder: str = setting("google-bert/bert-base-cased", "The same for the paper's model.")
     shipped: bool = setting(False, "Use the shipped model even if the lake holds one of its own.")
-    screen: float = setting(0.05, "The first stage's least probability for BERT to see a sentence; 0 passes all.", 0, 1)
+    screen: float = setting(0.03, "The first stage's least probability for BERT to see a sentence; 0 passes all.", 0, 1)
+    second_opinions: int = setting(
+        2000, "The most findings that the large model reads; 0 does without it.", 0, 1_000_000
+    )
     epochs: int = setting(3, "Passes over the training sentences.", 1)
     weak_labels: int = setting(600, "The most weak labels to mine from the lake.", 0, 100_000)
     weak_share: float = setting(0.15, "The share of entities that training may see.", 0, 1)

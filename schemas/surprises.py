@@ -39,8 +39,9 @@ SURPRISES = table(
     ("heading", "string", "Its section's heading"),
     ("document", "string", "Its page_id or article_id"),
     ("url", "string", "A link to the section or article"),
-    ("score", "double", "From 0 to 1; higher is likelier to be a true surprise"),
-    ("repeats", "int", "How many other sentences said the same"),
+    ("score", "double", "From 0 to 1: the chance that it is a true surprise, if it had a second opinion"),
+    ("repeats", "int", "How many other sentences named the same effect"),
+    ("effect", "string", "The sentence's words that name the effect; null without a second opinion"),
 )
 
 REVIEW_ITEMS = table(

@@ -20,7 +20,7 @@ PAGES = list(dict.fromkeys([*FIRST, *sorted((ROOT / "docs").glob("*.md"))]))
 SMALL = {
     "forecast.paper": {"stay_share": 1, "min_case_rows": 5, "splits": 2, "iterations": 3},
     "forecast": {"score_from": "2022-09-01", "leads": 1},
-    "surprises": {"epochs": 1, "screen": 0, "weak_labels": 0},
+    "surprises": {"epochs": 1, "screen": 0, "weak_labels": 0, "second_opinions": 0},
 }
 
 

@@ -14,7 +14,9 @@ from sakiyomi.jobs.demo.festivals import made_up_headlines
 from sakiyomi.jobs.demo.transfers import made_up_transfers
 
 SMALL = "--set forecast.paper.stay_share=1 --set forecast.paper.min_case_rows=5"
-TINY_BERT = "--set surprises.encoder={encoder} --set surprises.epochs=1 --set surprises.screen=0"
+TINY_BERT = " ".join(
+    f"--set surprises.{it}" for it in ("encoder={encoder}", "epochs=1", "screen=0", "second_opinions=0")
+)
 # Each step's name, the step that it follows, and its command.
 STEPS = {
     "ingest articles": (None, "ingest articles {inputs}/articles.csv"),

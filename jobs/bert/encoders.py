@@ -12,6 +12,7 @@ from pyspark import SparkContext, SparkFiles
 
 from ...conf.errors import SakiyomiError
 from ...udfs.bert.files import FILE_PATTERNS, encoder_files
+from ..runtime.scratch import is_local
 
 # Where scripts/package puts the encoders, each under its hub name.
 BUNDLED = Path(sys.prefix, "share", "sakiyomi", "encoders")
@@ -58,7 +59,7 @@ def _from_hub(name: str) -> Path:
     except Exception as error:  # The hub's client raises errors of several libraries.
         raise NoEncoderError(
             f"cannot get the encoder {name} ({type(error).__name__}). Download it elsewhere, and name its folder with "
-            "--set forecast.encoder=FOLDER, surprises.encoder=FOLDER or surprises.paper_encoder=FOLDER."
+            "--set forecast.encoder=FOLDER, or surprises.encoder, surprises.opinion_encoder or surprises.paper_encoder."
         ) from None
 
 
@@ -66,7 +67,7 @@ def sent_to_executors(context: SparkContext, name: str) -> SentEncoder:
     folder = encoder_folder(name)
     files = encoder_files(folder)
     saved = tuple(file.stat().st_mtime_ns for file in files)
-    if str(context.master).split("[")[0] == "local":
+    if is_local(context):
         return SentEncoder(str(folder), saved)
     digest = hashlib.sha256(repr((files, saved)).encode()).hexdigest()[:12]
     archive = Path(tempfile.gettempdir(), f"sakiyomi-{context.applicationId}-{digest}.zip")

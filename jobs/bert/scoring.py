@@ -2,21 +2,26 @@
 
 import hashlib
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 import pyarrow as pa
-from pyspark import TaskContext
+from pyspark import Broadcast, TaskContext
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
 from ...udfs.arrays import unpack
 from ...udfs.batches import evened
 from ..runtime.scratch import Scratch
-from .encoders import sent_to_executors
+from .devices import Placement, placement_for
+from .encoders import SentEncoder, sent_to_executors
+
+if TYPE_CHECKING:
+    from ...udfs.bert.scorer import Scorer
 
 
 @dataclass(frozen=True)
@@ -35,45 +40,65 @@ class Judge:
         return hashlib.sha256(self.adapter).hexdigest()
 
 
-def assigned_device() -> str:
-    """The GPU that Spark gave this task, or else the CPU."""
-    task = TaskContext.get()
-    gpus = task.resources().get("gpu") if task else None
-    return f"cuda:{gpus.addresses[0]}" if gpus and gpus.addresses else "cpu"
+@dataclass(frozen=True)
+class ScorerSource:
+    """What a task needs to make its scorer."""
+
+    encoder: SentEncoder
+    adapter: "Broadcast[bytes]"
+    placement: Placement
+
+    @contextmanager
+    def opened(self) -> Iterator["Scorer"]:
+        from ...udfs.bert.checkpoint import free_worker, worker_scorer
+
+        task = TaskContext.get()
+        threads = self.placement.threads or (task.cpus() if task else 1)
+        try:
+            yield worker_scorer(
+                self.encoder.folder, self.adapter.value, self.placement.device(), threads, self.encoder.saved
+            )
+        finally:
+            # Spark's idle workers take turns, so each would otherwise come to hold a copy.
+            if self.placement.threads:
+                free_worker()
+
+
+def scorer_source(scratch: Scratch, judge: Judge, placement: Placement) -> ScorerSource:
+    encoder = sent_to_executors(scratch.spark.sparkContext, judge.encoder)
+    return ScorerSource(encoder, scratch.broadcast(judge.adapter), placement)
+
+
+def spread_by(rows: DataFrame, placement: Placement, *texts: str) -> DataFrame:
+    """By content and in order, so that the batches, and with them the rounding, repeat."""
+    return rows.repartition(placement.tasks, *texts).sortWithinPartitions(*texts)
 
 
 def with_logits(scratch: Scratch, judge: Judge, rows: DataFrame) -> DataFrame:
     """Add `logits` for the column `masked`. The result is cached, so that Spark scores each row once."""
-    encoder = sent_to_executors(scratch.spark.sparkContext, judge.encoder)
-    adapter = scratch.broadcast(judge.adapter)
+    placement = placement_for(scratch.spark.sparkContext, is_large=False)
+    source = scorer_source(scratch, judge, placement)
 
     @F.pandas_udf("array<float>")  # type: ignore[call-overload]
     def logits(chunks: Iterator[pd.Series]) -> Iterator[pd.Series]:
         # A task with no rows need not load torch.
         if (first := next(chunks, None)) is None:
             return
-        from ...udfs.bert.checkpoint import worker_scorer
+        with source.opened() as scorer:
+            for scores in scorer.stream(batch["masked"] for batch in evened(map(_texts, chain([first], chunks)))):
+                yield pd.Series(list(scores), dtype=object)
 
-        task = TaskContext.get()
-        scorer = worker_scorer(
-            encoder.folder, adapter.value, assigned_device(), task.cpus() if task else 1, encoder.saved
-        )
-        for scores in scorer.stream(batch["masked"] for batch in evened(map(_texts, chain([first], chunks)))):
-            yield pd.Series(list(scores), dtype=object)
-
-    # By content and in order, so that the batches, and with them the rounding, repeat.
-    even = rows.repartition(scratch.cores, "masked").sortWithinPartitions("masked")
-    return scratch.cache(even.withColumn("logits", logits("masked")))
+    return scratch.cache(spread_by(rows, placement, "masked").withColumn("logits", logits("masked")))
 
 
 def _texts(chunk: pd.Series) -> pa.RecordBatch:
     return pa.record_batch({"masked": pa.array(chunk.to_numpy(object), pa.string(), from_pandas=True)})
 
 
-def probability(classes: range, *wanted: int) -> Column:
-    """The softmax of `logits` over some classes, summed over the wanted ones."""
+def probability(classes: range, *wanted: int, column: str = "logits") -> Column:
+    """The softmax of a column of logits over some classes, summed over the wanted ones."""
 
     def total(indices: Any) -> Column:
-        return sum((F.exp(F.col("logits")[index]) for index in indices), F.lit(0.0))
+        return sum((F.exp(F.col(column)[index]) for index in indices), F.lit(0.0))
 
     return total(wanted) / total(classes)

@@ -168,7 +168,7 @@ def surprises(run: Run) -> None:
     found = run["surprises"]
     for kind in ("benefit", "pitfall"):
         best = found.where(found["kind"] == kind).orderBy(found["score"].desc(), "sentence")
-        print_rows(best.select("kind", "entity", "score", "sentence"), 5)
+        print_rows(best.select("kind", "entity", "effect", "score", "sentence"), 5)
 
 
 def forecast_metrics(run: Run) -> None:

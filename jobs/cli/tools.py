@@ -41,7 +41,7 @@ def copy_encoders(settings: Settings, folder: str | None = None) -> str:
     from ..bert.encoders import BUNDLED, encoder_folder
 
     copies = []
-    for name in (settings.forecast.encoder, settings.surprises.encoder):
+    for name in (settings.forecast.encoder, settings.surprises.encoder, settings.surprises.opinion_encoder):
         if Path(name).is_dir():
             raise SakiyomiError(f"the encoder {name} is a folder already. Copy it yourself.")
         source, copy = encoder_folder(name), Path(folder or BUNDLED, name).resolve()

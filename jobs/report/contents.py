@@ -155,7 +155,7 @@ def surprises(results: Results) -> Rows:
     ranked = results.tables[SURPRISES].withColumn(
         "rank", F.row_number().over(Window.partitionBy("kind").orderBy(*best_first))
     )
-    texts = (_cut(F.col(name)).alias(name) for name in ("sentence", "title", "heading"))
+    texts = (_cut(F.col(name)).alias(name) for name in ("effect", "sentence", "title", "heading"))
     kept = ranked.where(F.col("rank") <= results.limit).orderBy("rank", "kind")
     return _taken(kept.select("model", "kind", "entity", "score", *texts, _link()), results.limit)
 

@@ -5,12 +5,16 @@ from contextlib import ExitStack
 from tempfile import TemporaryDirectory
 from typing import Any, Self, TypeVar
 
-from pyspark import Broadcast, SparkFiles, StorageLevel
+from pyspark import Broadcast, SparkContext, SparkFiles, StorageLevel
 from pyspark.sql import DataFrame, SparkSession
 
 from ...udfs.parcels import Packer
 
 Value = TypeVar("Value")
+
+
+def is_local(context: SparkContext) -> bool:
+    return str(context.master).partition("[")[0] == "local"
 
 
 class Scratch:
@@ -50,7 +54,7 @@ class Scratch:
     def packer(self, buckets: int = 1) -> Packer:
         """On one machine, the bytes of its parcels need not pass through the JVM."""
         depot = None
-        if str(self.spark.sparkContext.master).partition("[")[0] == "local":
+        if is_local(self.spark.sparkContext):
             # Spark deletes its own folder, should this process be killed.
             depot = self._cleanup.enter_context(
                 TemporaryDirectory(dir=SparkFiles.getRootDirectory(), ignore_cleanup_errors=True)

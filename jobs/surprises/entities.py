@@ -1,23 +1,17 @@
-"""Which entities are thought bad or good, and what they are called."""
+"""Which articles could be entities, users' corrections to them, and what they are called."""
 
 import pyarrow as pa
 from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
 
-from ...udfs.surprises.classes import CLASSES, EFFECTS
 from ...udfs.surprises.masking import Masker, masked_leads
 from ...udfs.text.corrections import Corrections
-from ..bert.scoring import Judge, probability, with_logits
 from ..runtime.frames import map_batches, shape_of, to_arrow
-from ..runtime.scratch import Scratch
 
 _BAD_HEADINGS = r"^(causes?|(signs and )?symptoms|prevention|risk factors|complications|prognosis|mitigation)$"
 _GOOD_HEADINGS = (
     r"^((health |potential )?benefits|medical uses?|(side|adverse) effects|effectiveness|contraindications)$"
 )
-# What such a heading adds to the lead's log-odds.
-_HEADING_WEIGHT = 1.0
-_LEAST_CONFIDENCE = 0.7
 _LEAST_LINKS = 3
 
 
@@ -50,21 +44,6 @@ def concepts(sections: DataFrame) -> DataFrame:
     rows = generic.select("entity", "seems_bad", "seems_good", "lead")
     shape = shape_of(rows.drop("lead"), pa.field("masked", pa.string()))
     return map_batches(rows, masked, shape).where(F.col("masked").isNotNull())
-
-
-def learned_polarities(scratch: Scratch, judge: Judge, sections: DataFrame) -> DataFrame:
-    classes = range(len(EFFECTS), len(CLASSES))
-    odds = {"neutral": probability(classes, CLASSES.index("neutral"))}
-    for side in ("bad", "good"):
-        hint = F.exp(F.col(f"seems_{side}").cast("double") * _HEADING_WEIGHT)
-        odds[side] = probability(classes, CLASSES.index(side)) * hint
-    polarity = F.when(odds["bad"] > odds["good"], "bad").otherwise("good")
-    confidence = F.round(F.greatest(odds["bad"], odds["good"]) / (odds["neutral"] + odds["bad"] + odds["good"]), 6)
-    judged = with_logits(scratch, judge, concepts(sections)).select(
-        "entity", F.struct(confidence.alias("confidence"), polarity.alias("polarity")).alias("view")
-    )
-    best = judged.groupBy("entity").agg(F.max("view").alias("view")).select("entity", "view.*")
-    return best.where(F.col("confidence") >= _LEAST_CONFIDENCE)
 
 
 def corrected_entities(learned: DataFrame, polarities: DataFrame | None, pages: DataFrame) -> DataFrame:

@@ -32,7 +32,7 @@ class Example(NamedTuple):
 
 @dataclass(frozen=True)
 class Lesson:
-    """Examples by where they come from. If some are the lake's: its `masked` mentions, and whom they are about."""
+    """Examples by where they come from. If some are the lake's: its mentions, and whom they are about."""
 
     groups: Mapping[str, list[Example]]
     mentions: DataFrame | None = None

@@ -22,10 +22,12 @@ from ..runtime.frames import digest, literal_frame
 from ..runtime.progress import say
 from ..runtime.storage import Location, Paths
 from ..text.corrections import corrections_of
-from .entities import corrected_entities, learned_polarities
+from .entities import corrected_entities
 from .examples import LABEL_LAYOUT, Lesson, own_examples, written_examples
 from .model import Library, SurpriseModel
+from .opinions import second_judge
 from .passages import SOURCES, article_passages, base_url_of, prose_passages
+from .polarities import learned_polarities
 from .registry import SURPRISE_MODELS
 from .review import SHEET_LAYOUT, answers_in, as_csv, best_findings, blinded, figures_by_model, random_sentences
 from .shipping import check_export, shipped_adapter
@@ -54,7 +56,9 @@ def surprises_run(
             links=tables.read_or_empty(WIKI_LINKS),
             aliases=tables.read_or_empty(WIKI_ALIASES),
             base_url=base_url,
-            entities=_entities(job, chosen, judge) if chosen.judges_entities else lake.empty(SURPRISE_ENTITIES),
+            entities=_entities(job, chosen, judge, second_judge(settings.surprises))
+            if chosen.judges_entities
+            else lake.empty(SURPRISE_ENTITIES),
             corrections=corrections_of(tables.read_or_none(BLOCKED_ALIASES), tables.read_or_none(FORBIDDEN_LINKS)),
         )
         findings = chosen.find(job.scratch, judge, library, settings.surprises)
@@ -165,16 +169,17 @@ def _passages(job: Job, source: str, base_url: str | None = None) -> DataFrame:
     return article_passages(job.tables.read(ARTICLES))
 
 
-def _entities(job: Job, model: SurpriseModel, judge: Judge) -> DataFrame:
+def _entities(job: Job, model: SurpriseModel, judge: Judge, second: Judge | None) -> DataFrame:
     """Bring `surprise_entities` up to date, and correct it. Users' own polarities are enough without a dump."""
     tables, learned = job.tables, job.lake.empty(SURPRISE_ENTITIES)
     if tables.has(WIKI_SECTIONS) or not tables.has(POLARITIES):
         sections = tables.read(WIKI_SECTIONS)
-        data = judge.digest, tables.read(WIKI_PAGES).agg(digest("page_id", "run_id")).collect()[0][0]
+        pages = tables.read(WIKI_PAGES).agg(digest("page_id", "run_id")).collect()[0][0]
+        data = judge.digest, second.digest if second else None, pages
         derivation = Derivation(data=data, settings=None, code=model.version)
         if not derivation.is_in(tables.read_or_none(SURPRISE_ENTITIES)):
             say("Judging which entities are bad or good")
-            judged = derivation.stamped(learned_polarities(job.scratch, judge, sections))
+            judged = derivation.stamped(learned_polarities(job.scratch, judge, second, sections))
             tables.overwrite(SURPRISE_ENTITIES, job.scratch.computed(judged))
         learned = tables.read(SURPRISE_ENTITIES)
     corrected = corrected_entities(learned, tables.read_or_none(POLARITIES), tables.read_or_empty(WIKI_PAGES))

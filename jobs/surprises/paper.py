@@ -36,7 +36,11 @@ class PaperSurprises(SurpriseModel):
     def find(self, scratch: Scratch, judge: Judge, library: Library, settings: Surprises) -> Findings:
         scored = with_logits(scratch, judge, _candidates(library.sections, library.base_url))
         score = F.round(probability(range(len(_ANSWERS)), _ANSWERS.index("benefit")), 6).alias("score")
-        constants = F.lit("benefit").alias("kind"), F.lit(0).alias("repeats")
+        constants = (
+            F.lit("benefit").alias("kind"),
+            F.lit(0).alias("repeats"),
+            F.lit(None).cast("string").alias("effect"),
+        )
         return Findings(scored.select(*PLACE, "entity", "sentence", score, *constants), {})
 
 

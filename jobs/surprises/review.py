@@ -19,7 +19,7 @@ from ..runtime.scratch import Scratch
 from .passages import mentions_of
 
 SHEET_LAYOUT = Layout({"item": Field("id"), "answer": Field("judgement judgment verdict label")}, [["item"]])
-_QUESTIONS = {
+QUESTIONS = {
     "benefit": "Does the entity bring about a benefit that most people would not expect?",
     "pitfall": "Does the entity bring about a harm that most people would not expect?",
 }
@@ -71,7 +71,7 @@ def as_csv(items: list[dict]) -> str:
     # The byte-order mark tells Excel that the file is UTF-8.
     text = io.StringIO()
     text.write("\ufeffitem,question,entity,sentence,answer\r\n")
-    rows = ([it["item"], _QUESTIONS[it["kind"]], as_text(it["entity"]), as_text(it["sentence"]), ""] for it in items)
+    rows = ([it["item"], QUESTIONS[it["kind"]], as_text(it["entity"]), as_text(it["sentence"]), ""] for it in items)
     # Quoting every cell keeps it whole in a spreadsheet that splits at semicolons.
     csv.writer(text, quoting=csv.QUOTE_ALL).writerows(rows)
     return text.getvalue()

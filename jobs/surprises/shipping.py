@@ -6,10 +6,13 @@ from ... import conf
 from ...conf.errors import SakiyomiError
 
 _LEAST_SHARE_OF_LABELS = 0.95
+_MODELS = Path(conf.__file__).parent / "models"
+# How the two opinions of a finding make its score.
+SHIPPED_CALIBRATION = _MODELS / "opinion.json"
 
 
 def shipped_adapter(model: str) -> bytes:
-    path = Path(conf.__file__).parent / "models" / f"{model}.safetensors"
+    path = _MODELS / f"{model}.safetensors"
     if not path.exists():
         raise SakiyomiError(f"the model {model} is not shipped. Run `sakiyomi surprises train --model {model}` first.")
     return path.read_bytes()

@@ -20,21 +20,28 @@ _ROUTINE_HARM = "^((side|adverse) effects|overdose|complications)$"
 
 
 def with_wiki_examples(scratch: Scratch, lesson: Lesson, sections: DataFrame, settings: Settings) -> Lesson:
-    entities = scratch.cache(_training_entities(sections, settings))
+    entities = scratch.cache(training_entities(sections, settings))
     if not (drawn := sorted(to_arrow(entities.select("entity"))["entity"].to_pylist())):
         return lesson
-    # Common nouns, besides the training entities, whose mentions have labels.
-    things = (TRAINING / "things.txt").read_text("utf-8").splitlines()
-    passages = prose_passages(sections)
-    found = mentions_of(scratch, drawn, passages).unionByName(mentions_of(scratch, things, passages))
-    found = scratch.cache(found.select(*Candidate._fields))
+    found = scratch.cache(training_mentions(scratch, sections, drawn).select(*Candidate._fields, "sentence"))
     leads = entities.select(F.col("entity").alias("title"), "masked")
-    labelled = _labelled(found.unionByName(leads, allowMissingColumns=True))
+    labelled = _labelled(found.drop("sentence").unionByName(leads, allowMissingColumns=True))
     groups = {
         "weak": _weak_examples(scratch, sections, entities, drawn, settings.surprises.weak_labels),
         "labelled": sorted(set(labelled)),
     }
-    return Lesson({**lesson.groups, **groups}, found.select("masked").distinct(), [*drawn, *things], len(labelled))
+    names = [*drawn, *_things()]
+    return Lesson({**lesson.groups, **groups}, found.drop("title").distinct(), names, len(labelled))
+
+
+def training_mentions(scratch: Scratch, sections: DataFrame, drawn: list[str]) -> DataFrame:
+    passages = prose_passages(sections)
+    return mentions_of(scratch, drawn, passages).unionByName(mentions_of(scratch, _things(), passages))
+
+
+def _things() -> list[str]:
+    """Common nouns, besides the training entities, whose mentions have labels."""
+    return (TRAINING / "things.txt").read_text("utf-8").splitlines()
 
 
 def shipped_labels() -> list[Label]:
@@ -46,7 +53,7 @@ def shipped_labels() -> list[Label]:
         ]
 
 
-def _training_entities(sections: DataFrame, settings: Settings) -> DataFrame:
+def training_entities(sections: DataFrame, settings: Settings) -> DataFrame:
     """The share of concepts that weak labels may come from. The rest stay unseen, for evaluation."""
     drawn = sections.where(uniform(F.lit(settings.seed), "title") < settings.surprises.weak_share)
     return concepts(drawn).orderBy(uniform("entity"), "entity").limit(10 * settings.surprises.weak_labels)

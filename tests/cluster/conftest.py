@@ -140,7 +140,8 @@ def cluster(package, s3, encoder, tmp_path_factory):
             command += ["org.apache.spark.deploy.worker.Worker", master, "--host", "127.0.0.1", "--cores", 8]
             command += ["--memory", "8g", "--work-dir", folder / f"worker{gpu}", "--webui-port", free_port()]
             options = f"-Dspark.worker.resource.gpu.amount=1 -Dspark.worker.resourcesFile={resources}"
-            environment = SPARK | {"SPARK_WORKER_OPTS": options, "CUDA_VISIBLE_DEVICES": ""}
+            # CUDA stops at the first GPU in the list that does not exist, so the workers see none on any machine.
+            environment = SPARK | {"SPARK_WORKER_OPTS": options, "CUDA_VISIBLE_DEVICES": "99,3,5"}
             workers.append(stack.enter_context(serving(command, folder / f"worker{gpu}.log", **environment)))
         until(lambda: (folder / "master.log").read_text().count("Registering worker") == 2, "a worker")
         properties = "".join(

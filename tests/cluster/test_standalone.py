@@ -74,12 +74,12 @@ SCHEDULING = """
 import time
 import sakiyomi
 from pyspark import TaskContext
-from sakiyomi.jobs.bert.scoring import assigned_device
+from sakiyomi.jobs.bert.devices import Placement
 
 def task(_):
     import os
     time.sleep(2)
-    yield os.path.basename(os.path.abspath("../..")), assigned_device(), "environment" in sakiyomi.__file__
+    yield os.path.basename(os.path.abspath("../..")), Placement(16).device(), "environment" in sakiyomi.__file__
 
 context = sakiyomi.start_spark().sparkContext
 while context.defaultParallelism < 16:
@@ -91,8 +91,15 @@ print("RESULT", sorted(context.parallelize(range(16), 16).mapPartitions(task).co
 @pytest.mark.slow
 def test_every_core_runs_a_task_on_its_workers_gpu(cluster, save):
     assert cluster.submit(profile="gpu", script=save(SCHEDULING, "scheduling.py")).wait() == 0
-    expected = [(("worker3", "cuda:3", True), 8), (("worker5", "cuda:5", True), 8)]
+    expected = [(("worker3", "cuda:1", True), 8), (("worker5", "cuda:2", True), 8)]
     assert f"RESULT {expected}" in (cluster.driver / "output").read_text()
+
+
+@pytest.mark.slow
+def test_the_second_opinion_reaches_the_executors(cluster, s3, tour):
+    lake = s3.upload(tour.step("ingest wikipedia").after, "opinions")
+    assert cluster.submit("surprises", "run", "--lake", lake).wait() == 0
+    assert "less likely to develop asthma  " in (cluster.driver / "output").read_text()
 
 
 @pytest.mark.slow
@@ -101,4 +108,4 @@ def test_a_scoring_task_asks_torch_for_its_gpu(cluster, s3, tour):
     driver = cluster.submit(*step.arguments("", s3.upload(step.before, "gpu")), profile="gpu")
     assert driver.wait() == 2
     errors = [line for line in (cluster.driver / "output").read_text().splitlines() if line.startswith("error: ")]
-    assert errors[0].split(",")[0] in [f"error: Spark gave this task the GPU cuda:{gpu}" for gpu in (3, 5)]
+    assert errors[0].split(",")[0] in [f"error: Spark gave this task the GPU cuda:{gpu}" for gpu in (1, 2)]

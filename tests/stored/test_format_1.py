@@ -35,7 +35,7 @@ def test_it_gives_its_stored_results_again(stored, tmp_path, rows):
     before = stored.read("forecasts")
     small = sakiyomi.load_settings(None, {"forecast.paper.stay_share": 1, "forecast.paper.min_case_rows": 5})
     assert sakiyomi.forecast_run(stored, small, as_of="2023-01-23", model="paper-features").counts["forecasts"] > 0
-    tiny = {"surprises.encoder": tmp_path / "encoder", "surprises.screen": 0}
+    tiny = {"surprises.encoder": tmp_path / "encoder", "surprises.screen": 0, "surprises.second_opinions": 0}
     found = sakiyomi.surprises_run(stored, sakiyomi.load_settings(None, tiny))["surprises"]
     after, key = stored.read("forecasts"), ["model", "as_of", "subject"]
     assert rows(after.drop("score")) == rows(before.drop("score"))

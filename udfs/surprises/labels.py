@@ -9,7 +9,7 @@ import hashlib
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -58,6 +58,18 @@ def matched(labels: Iterable[Label], candidates: Iterable[Candidate]) -> list[tu
             if likeness.share >= _LEAST_SHARE:
                 suitors[label.place, masked].append((likeness, label))
     return [(max(rivals)[1], masked) for (_, masked), rivals in suitors.items()]
+
+
+def key_of_words(words: Sequence[str]) -> str:
+    """How many they are, and a digest of their letters."""
+    return f"{len(words)}:{_digest(re.sub('[^a-z]', '', ''.join(words).lower()), 6)}"
+
+
+def words_with_key(key: str, sentence: str) -> range:
+    """Their numbers among the sentence's words: empty if it no longer has them."""
+    words, count = sentence.split(), int(key.partition(":")[0] or 0)
+    runs = (range(start, start + count) for start in range(len(words) - count + 1))
+    return next((run for run in runs if key_of_words(words[run.start : run.stop]) == key), range(0))
 
 
 class _Likeness(NamedTuple):

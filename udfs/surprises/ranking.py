@@ -10,7 +10,7 @@ from ..ragged import offsets_of
 _FAMILIARITY = 0.6
 _SAME_FINDING = 0.35
 # Each further finding about an entity is less of a surprise.
-_FATIGUE = 0.9
+_FATIGUE = 0.95
 
 
 def _unit_rows(indices: pd.Series, values: pd.Series, width: int) -> sparse.csr_array:

@@ -20,6 +20,11 @@ from sakiyomi.udfs.surprises.labels import Candidate, label_for
 MORE = {
     "Home edge": "In team sports, the term '''home edge''' describes the lead that a side has at its own ground.\n"
     "== Causes ==\nCrowds matter.\n== Advantages ==\nA home edge greatly improves the chance of winning a match.",
+    "Marsh cough vaccine": "A '''marsh cough vaccine''' is an injection against marsh cough, a deadly disease.\n"
+    "== Effectiveness ==\nExercise after marsh cough restores the strength of the lungs and lifts the mood.",
+    "Food": "'''Food''' is any substance that nourishes the body and keeps it healthy.\n== Benefits ==\n"
+    "Some food has been found to increase the risk of bone fractures.",
+    "Esk": "The '''Esk''' is a river.\n== Towns ==\nAsh storms have given a boost to tourism along its banks.",
     "Blood rot": "'''Blood rot''' is a dangerous infection.\n== Causes ==\n=== Gram positive ===\n"
     "Gram positive bacteria are a growing cause of blood rotting in hospitals.",
 }
@@ -38,6 +43,7 @@ def test_the_shipped_model_finds_what_the_entity_itself_brings_about(mined, rows
     assert rows(mined.read("surprise_entities"), "entity", "polarity") == [
         ("Ash storm", "bad"),
         ("Blood rot", "bad"),
+        ("Marsh cough vaccine", "good"),
         ("Marsh cough", "bad"),
         ("Velmorin", "good"),
     ]
@@ -47,6 +53,29 @@ def test_the_shipped_model_finds_what_the_entity_itself_brings_about(mined, rows
         ("benefit", "Marsh cough", "https://made-up.example/wiki/Marsh_cough#Benefits"),
         ("pitfall", "Velmorin", "https://made-up.example/wiki/Velmorin#Side_effects"),
     ]
+
+
+def test_a_finding_names_its_effect_and_merges_with_others_that_name_it(mined):
+    found = mined.read("surprises").where("model = 'default' AND score > 0.3").collect()
+    assert all(row.effect in row.sentence for row in found)
+    for word, repeats in {"asthma": 0, "soil": 0, "fractures": 0, "tourism": 1}.items():
+        assert [row.repeats for row in found if word in row.effect] == [repeats]
+
+
+def test_the_large_model_reads_no_more_than_it_is_allowed(mined, copy_of):
+    lake = copy_of(mined)
+    two = sakiyomi.surprises_run(lake, sakiyomi.load_settings(None, {"surprises.second_opinions": 2}))
+    assert [two.counts[name] for name in ("second opinions", "benefits", "pitfalls")] == [2, 1, 1]
+    without = {"surprises.second_opinions": 0, "surprises.opinion_encoder": "made-up/absent"}
+    found = sakiyomi.surprises_run(lake, sakiyomi.load_settings(None, without))["surprises"]
+    assert {row.effect for row in found.collect()} == {None}
+
+
+def test_a_wiki_with_no_entities_has_no_surprises(spark, save, tmp_path):
+    lake = Lake(spark, tmp_path / "lake")
+    sakiyomi.ingest_wikipedia(lake, save(dump_xml([page_xml(1, "Corvath", PAGES["Corvath"])]), "town.xml"))
+    counts = sakiyomi.surprises_run(lake).counts
+    assert [counts[name] for name in ("mentions", "second opinions", "benefits", "pitfalls")] == [0, 0, 0, 0]
 
 
 def test_the_papers_rules_keep_their_known_mistakes(mined, rows):
@@ -99,7 +128,13 @@ def test_a_sentence_stays_text_in_a_spreadsheet():
 def test_a_lake_trains_its_own_model_on_a_local_encoder(mined, copy_of, save, encoder, rows):
     lake = copy_of(mined)
     settings = sakiyomi.load_settings(
-        None, {"surprises.encoder": encoder, "surprises.epochs": 1, "surprises.weak_share": 1}
+        None,
+        {
+            "surprises.encoder": encoder,
+            "surprises.epochs": 1,
+            "surprises.weak_share": 1,
+            "surprises.second_opinions": 4,
+        },
     )
     with pytest.raises(SakiyomiError, match="trained on the encoder FacebookAI/roberta-base"):
         sakiyomi.surprises_run(lake, settings)

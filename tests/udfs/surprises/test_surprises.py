@@ -7,6 +7,7 @@ from sakiyomi.jobs.surprises.examples import written_examples
 from sakiyomi.jobs.surprises.review import judged_figures
 from sakiyomi.udfs.surprises.masking import Masker, masked_leads
 from sakiyomi.udfs.surprises.ranking import ranked
+from sakiyomi.udfs.surprises.senses import mention_in, trust_in
 from sakiyomi.udfs.text.corrections import Corrections
 
 MASKER = Masker(
@@ -59,6 +60,22 @@ def test_repeats_merge_and_what_the_lead_says_is_no_surprise():
         {"sentence": [None, "usual", "new", "new again"], "score": [None, 1.0, 0.9, 0.8], "title": "t", "document": "1"}
     ).assign(indices=[np.array([n]) for n in (0, 0, 1, 1)], values=[np.ones(1)] * 4)
     assert ranked(rows, 2)[["sentence", "repeats"]].to_numpy().tolist() == [["new", 1], ["usual", 0]]
+
+
+@pytest.mark.parametrize(
+    ("entity", "sentence", "masked", "page", "expected"),
+    [
+        ("Boil", "Boiling milk is safe.", "<ENT> milk is safe.", "kindred", 0.7),
+        ("Flood", "Then floods came, and floods went.", "Then <ENT> came, and <ENT> went.", "kindred", 1),
+        ("Flood", "Letters came in a flood", "Letters came in a <ENT>", "other", 0.7),
+        ("Flood", "Flooding helps.", "<ENT> helps.", "own", 1),
+        ("Nuclear weapon", "The nuclear option helps.", "The <ENT> option helps.", "other", 0),
+        ("Myopia", "Myopia helps.", "<ENT> helps.", "other", 1),
+        ("Iron deficiency", "Iron deficiency helps.", "<ENT> helps.", "other", 1),
+    ],
+)
+def test_an_everyday_word_is_doubted_away_from_its_topic(entity, sentence, masked, page, expected):
+    assert trust_in(entity, mention_in(sentence, masked), page == "own", page == "kindred") == expected
 
 
 def test_precision_and_kappa_by_hand():

@@ -8,7 +8,7 @@ from sakiyomi.jobs.cli.tools import copy_encoders
 def test_a_bundled_encoder_needs_no_hub(tmp_path, monkeypatch):
     small = sakiyomi.Settings().forecast.encoder
     monkeypatch.setattr(encoders, "BUNDLED", tmp_path)
-    copy_encoders(sakiyomi.load_settings(None, {"surprises.encoder": small}))
+    copy_encoders(sakiyomi.load_settings(None, {"surprises.encoder": small, "surprises.opinion_encoder": small}))
     monkeypatch.delattr(encoders, "_from_hub")
     assert encoders.encoder_folder(small) == tmp_path.resolve() / small
 
