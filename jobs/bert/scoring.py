@@ -1,12 +1,11 @@
 """BERT as a Spark column."""
 
 import hashlib
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import pandas as pd
 import pyarrow as pa
@@ -22,6 +21,9 @@ from .encoders import SentEncoder, sent_to_executors
 
 if TYPE_CHECKING:
     from ...udfs.bert.scorer import Scorer
+
+In = TypeVar("In")
+Out = TypeVar("Out")
 
 
 @dataclass(frozen=True)
@@ -48,20 +50,27 @@ class ScorerSource:
     adapter: "Broadcast[bytes]"
     placement: Placement
 
-    @contextmanager
-    def opened(self) -> Iterator["Scorer"]:
-        from ...udfs.bert.checkpoint import free_worker, worker_scorer
+    def scored(self, inputs: Iterator[In], score: Callable[["Scorer", Iterator[In]], Iterator[Out]]) -> Iterator[Out]:
+        """`score` alone holds the scorer, so that its memory can be given back afterwards."""
+        # A task with no rows need not load torch.
+        if (first := next(inputs, None)) is None:
+            return
+        from ...udfs.bert.checkpoint import free_worker
 
-        task = TaskContext.get()
-        threads = self.placement.threads or (task.cpus() if task else 1)
         try:
-            yield worker_scorer(
-                self.encoder.folder, self.adapter.value, self.placement.device(), threads, self.encoder.saved
-            )
+            yield from score(self._scorer(), chain([first], inputs))
         finally:
             # Spark's idle workers take turns, so each would otherwise come to hold a copy.
             if self.placement.threads:
                 free_worker()
+
+    def _scorer(self) -> "Scorer":
+        from ...udfs.bert.checkpoint import worker_scorer
+
+        task = TaskContext.get()
+        threads = self.placement.threads or (task.cpus() if task else 1)
+        device = self.placement.device()
+        return worker_scorer(self.encoder.folder, self.adapter.value, device, threads, self.encoder.saved)
 
 
 def scorer_source(scratch: Scratch, judge: Judge, placement: Placement) -> ScorerSource:
@@ -81,14 +90,14 @@ def with_logits(scratch: Scratch, judge: Judge, rows: DataFrame) -> DataFrame:
 
     @F.pandas_udf("array<float>")  # type: ignore[call-overload]
     def logits(chunks: Iterator[pd.Series]) -> Iterator[pd.Series]:
-        # A task with no rows need not load torch.
-        if (first := next(chunks, None)) is None:
-            return
-        with source.opened() as scorer:
-            for scores in scorer.stream(batch["masked"] for batch in evened(map(_texts, chain([first], chunks)))):
-                yield pd.Series(list(scores), dtype=object)
+        yield from source.scored(evened(map(_texts, chunks)), _logits)
 
     return scratch.cache(spread_by(rows, placement, "masked").withColumn("logits", logits("masked")))
+
+
+def _logits(scorer: "Scorer", batches: Iterator[pa.RecordBatch]) -> Iterator[pd.Series]:
+    for scores in scorer.stream(batch["masked"] for batch in batches):
+        yield pd.Series(list(scores), dtype=object)
 
 
 def _texts(chunk: pd.Series) -> pa.RecordBatch:

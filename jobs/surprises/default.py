@@ -2,11 +2,9 @@
 
 from typing import Any
 
-import numpy as np
-
 from ...conf.settings import Settings, Surprises
 from ...udfs.arrays import pack
-from ...udfs.surprises.classes import CLASSES, EFFECTS
+from ...udfs.surprises.classes import CLASSES, class_marks
 from ..bert.encoders import encoder_folder
 from ..bert.scoring import Judge
 from ..runtime.progress import say
@@ -18,7 +16,7 @@ from .screen import taught_screen
 
 
 class DefaultSurprises(SurpriseModel):
-    name, version = "default", 3
+    name, version = "default", 4
     judges_entities = True
     learns_from_lake = True
 
@@ -31,8 +29,7 @@ class DefaultSurprises(SurpriseModel):
 
         name, examples = self.encoder(settings.surprises), lesson.examples
         encoder, pieces = load_encoder(encoder_folder(name))
-        targets = np.array([[it in example.classes for it in CLASSES] for example in examples])
-        allowed = np.array([[(it in EFFECTS) == (e.classes[0] in EFFECTS) for it in CLASSES] for e in examples])
+        targets, allowed = class_marks([example.classes for example in examples], CLASSES)
         texts = [example.masked for example in examples]
         plan = Schedule(settings.surprises.epochs, settings.seed)
         adapter = fine_tune(encoder, pieces, texts, targets, allowed, plan, say)

@@ -8,7 +8,7 @@ from pyspark.sql import functions as F
 from ...conf.settings import Surprises, Tfidf
 from ...udfs.bert.pieces import ENTITY
 from ..bert.scoring import Judge, with_logits
-from ..runtime.frames import map_groups, shape_of
+from ..runtime.frames import map_batches, map_groups, shape_of
 from ..runtime.progress import say
 from ..runtime.scratch import Scratch
 from ..runtime.streams import Stream
@@ -24,8 +24,6 @@ from .verdicts import shortlist, with_first_score, with_second_score
 
 _LEAST_SCORE = 0.1
 _MOST_PER_ENTITY = 200
-# An effect has few words, so "boosted" has to match "boosts".
-_ENDING = r"(?<=\p{L}{3})(ing|e[ds]?|s)\b"
 
 
 def mined(scratch: Scratch, judge: Judge, library: Library, settings: Surprises) -> Findings:
@@ -39,9 +37,9 @@ def mined(scratch: Scratch, judge: Judge, library: Library, settings: Surprises)
     scored = with_topic(scored, library)
     scored = scored.withColumn("score", F.col("effect_score") * F.col("confidence") * trust_in_page(library.source))
     if second := second_judge(settings):
-        shortlisted = scratch.cache(shortlist(scratch.cache(scored), settings.second_opinions))
-        counts["second opinions"] = shortlisted.count()
-        scored = with_trust_in_word(with_second_score(scratch, second, shortlisted))
+        judged = with_second_score(scratch, second, shortlist(scratch.cache(scored), settings.second_opinions))
+        counts["second opinions"] = judged.count()
+        scored = with_trust_in_word(judged)
         scored = scored.withColumn("score", F.col("score") * F.col("confidence") * F.col("trust"))
     else:
         scored = scored.withColumn("effect", F.lit(None).cast("string"))
@@ -69,12 +67,12 @@ def _best(scored: DataFrame) -> DataFrame:
 
 def _ranked(scratch: Scratch, findings: DataFrame, sections: DataFrame) -> DataFrame:
     """Weigh each finding by how far its TF-IDF vector lies from that of the entity's lead, and merge repeats."""
-    from ...udfs.surprises.ranking import ranked
+    from ...udfs.surprises.ranking import in_headwords, ranked
 
     findings = scratch.cache(findings)
     leads = sections.where("position = 0").select(F.col("title").alias("entity"), "text")
     texts = findings.unionByName(leads.join(findings, "entity", "left_semi"), allowMissingColumns=True)
-    texts = texts.withColumn("text", F.regexp_replace("text", _ENDING, ""))
+    texts = map_batches(texts, in_headwords, texts.schema)
     texts = scratch.cache(texts.withColumn("id", F.xxhash64("text")))
     blocks = count_terms(scratch, [Stream.of(texts.select("id", "text").distinct())], Tfidf())
     vocabulary = vocabulary_of(scratch, blocks, Tfidf())

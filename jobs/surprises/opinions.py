@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from itertools import chain
+from typing import TYPE_CHECKING
 
 import pyarrow as pa
 from pyspark.sql import Column, DataFrame
@@ -15,7 +15,10 @@ from ..bert.devices import placement_for
 from ..bert.scoring import Judge, probability, scorer_source, spread_by
 from ..runtime.frames import Batches, map_stream, shape_of
 from ..runtime.scratch import Scratch
-from .shipping import SHIPPED_CALIBRATION, shipped_adapter
+from .shipping import SHIPPED_CALIBRATION, SHIPPED_OPINION
+
+if TYPE_CHECKING:
+    from ...udfs.bert.scorer import Scorer
 
 _OPINION = pa.field("opinion", pa.list_(pa.float32())), pa.field("effect", pa.string())
 # Fewer would not repay the loading of the model.
@@ -23,7 +26,7 @@ _LEAST_ROWS_OF_TASK = 50
 
 
 def second_judge(settings: Surprises) -> Judge | None:
-    return Judge(settings.opinion_encoder, shipped_adapter("opinion")) if settings.second_opinions else None
+    return Judge(settings.opinion_encoder, SHIPPED_OPINION.read_bytes()) if settings.second_opinions else None
 
 
 def with_opinions(scratch: Scratch, judge: Judge, rows: DataFrame) -> DataFrame:
@@ -33,28 +36,26 @@ def with_opinions(scratch: Scratch, judge: Judge, rows: DataFrame) -> DataFrame:
     placement = placement._replace(tasks=min(placement.tasks, rows.count() // _LEAST_ROWS_OF_TASK + 1))
     source = scorer_source(scratch, judge, placement)
 
-    def judged(batches: Batches) -> Iterator[pa.RecordBatch]:
-        batches = evened(batches)
-        if (first := next(batches, None)) is None:
-            return
-        from ...udfs.surprises.opinion import opinions_of
-        from ...udfs.surprises.questions import Question
-
-        with source.opened() as scorer:
-            for batch in chain([first], batches):
-                columns = (batch[name].to_pylist() for name in ("kind", "entity", "sentence", "masked"))
-                logits, effects = opinions_of(scorer, list(map(Question, *columns)))
-                for field, values in zip(_OPINION, (list(logits), effects), strict=True):
-                    batch = batch.append_column(field, pa.array(values, field.type))
-                yield batch
-
     even = spread_by(rows, placement, "sentence", "entity", "kind")
-    return scratch.cache(map_stream(even, judged, shape_of(rows, *_OPINION)))
+    judged = map_stream(even, lambda batches: source.scored(evened(batches), _judged), shape_of(rows, *_OPINION))
+    return scratch.cache(judged)
+
+
+def _judged(scorer: "Scorer", batches: Batches) -> Iterator[pa.RecordBatch]:
+    from ...udfs.surprises.opinion import opinions_of
+    from ...udfs.surprises.questions import Question
+
+    for batch in batches:
+        columns = (batch[name].to_pylist() for name in ("kind", "entity", "sentence", "masked"))
+        logits, effects = opinions_of(scorer, list(map(Question, *columns)))
+        for field, values in zip(_OPINION, (list(logits), effects), strict=True):
+            batch = batch.append_column(field, pa.array(values, field.type))
+        yield batch
 
 
 def with_name_opinions(scratch: Scratch, judge: Judge, rows: DataFrame) -> DataFrame:
     """Add `opinion`, of the bare name `entity`."""
-    asked = {"kind": F.lit("name"), "sentence": F.col("entity"), "masked": F.lit("")}
+    asked = {"kind": F.lit("name"), "sentence": F.lit(""), "masked": F.lit("")}
     return with_opinions(scratch, judge, rows.withColumns(asked)).drop(*asked, "effect")
 
 
@@ -70,7 +71,6 @@ def evidence() -> dict[str, Column]:
 
     return {
         "surprising": log_odds(chance_of("surprising")),
-        "brought_about": log_odds(chance_of("routine", "surprising")),
         "first_opinion": log_odds(F.col("effect_score")),
         "is_benefit": (F.col("kind") == "benefit").cast("double"),
     }

@@ -8,16 +8,15 @@ from ...udfs.surprises.classes import CLASSES, OPINION_CLASSES
 from ...udfs.text.phrases import common_words, listed_words
 from ...udfs.text.words import phrase_words
 from ..bert.scoring import Judge, with_logits
-from ..runtime.frames import to_arrow
+from ..runtime.frames import map_batches, shape_of, to_arrow
 from ..runtime.scratch import Scratch
-from ..runtime.streams import Stream
 from .entities import concepts
 from .opinions import with_name_opinions
 from .passages import mentions_of, prose_passages
 from .usage import usage_of
 
 _SIDES = ("bad", "good")
-_FAMILIARITY = pa.schema({"entity": pa.string(), "is_familiar": pa.bool_()})
+_FAMILIARITY = pa.field("is_familiar", pa.bool_())
 # What a heading such as Causes or Benefits adds to the lead's log-odds.
 _HEADING_WEIGHT = 1.0
 # An entity whose lead leaves it less chance than this is judged no further.
@@ -49,9 +48,7 @@ def _judged_further(scratch: Scratch, second: Judge, entities: DataFrame, sectio
     named = with_name_opinions(scratch, second, entities.where(~F.lower("entity").isin(*listed_words("general"))))
     names = to_arrow(named.select("entity"))["entity"].to_pylist()
     usage = usage_of(mentions_of(scratch, names, prose_passages(sections)))
-    has_common_word = [not common_words().isdisjoint(words) for words in phrase_words(names)]
-    familiarity = pa.record_batch({"entity": names, "is_familiar": has_common_word}, _FAMILIARITY)
-    named = named.join(Stream.from_driver(scratch, familiarity).to_frame(), "entity")
+    named = map_batches(named, _with_familiarity, shape_of(named, _FAMILIARITY))
 
     def log_odds(side: str) -> Column:
         by_name = _against_neutral("opinion", OPINION_CLASSES, side)
@@ -61,6 +58,11 @@ def _judged_further(scratch: Scratch, second: Judge, entities: DataFrame, sectio
         return _LEAD_WEIGHT * F.col(side) + _NAME_WEIGHT * by_name + by_usage
 
     return named.join(usage, "entity", "left").fillna(0.0).withColumns({side: log_odds(side) for side in _SIDES})
+
+
+def _with_familiarity(batch: pa.RecordBatch) -> pa.RecordBatch:
+    has_common_word = [not common_words().isdisjoint(words) for words in phrase_words(batch["entity"].to_pylist())]
+    return batch.append_column(_FAMILIARITY, pa.array(has_common_word, _FAMILIARITY.type))
 
 
 def _against_neutral(logits: str, classes: tuple[str, ...], side: str) -> Column:

@@ -7,6 +7,7 @@ from ...conf.errors import SakiyomiError
 
 _LEAST_SHARE_OF_LABELS = 0.95
 _MODELS = Path(conf.__file__).parent / "models"
+SHIPPED_OPINION = _MODELS / "opinion.safetensors"
 # How the two opinions of a finding make its score.
 SHIPPED_CALIBRATION = _MODELS / "opinion.json"
 

@@ -48,7 +48,7 @@ def shortlist(scored: DataFrame, most: int) -> DataFrame:
 
 
 def with_second_score(scratch: Scratch, second: Judge, shortlisted: DataFrame) -> DataFrame:
-    """The rows whose mention is of the entity itself, with `effect`, and with the calibrated `score`."""
+    """With `effect`, and the calibrated `score`, which is 0 if the mention is not of the entity itself."""
     say("Asking for second opinions")
     judged = with_opinions(scratch, second, shortlisted)
-    return judged.where(chance_of("misnamed") < 0.5).withColumn("score", combined_score())
+    return judged.withColumn("score", F.when(chance_of("misnamed") < 0.5, combined_score()).otherwise(0.0))

@@ -26,9 +26,10 @@ AnyEncoder = Encoder | StockEncoder
 _SIGNED_WEIGHTS = 16
 
 
-def load_encoder(folder: Path) -> tuple[AnyEncoder, Pieces]:
+def load_encoder(folder: Path, is_stock: bool = False) -> tuple[AnyEncoder, Pieces]:
     config = json.loads((folder / "config.json").read_text())
-    encoder = Encoder.from_checkpoint(config, _tensors(folder)) if is_plain_bert(config) else StockEncoder(folder)
+    is_ours = is_plain_bert(config) and not is_stock
+    encoder = Encoder.from_checkpoint(config, _tensors(folder)) if is_ours else StockEncoder(folder)
     return encoder, Pieces(Tokenizer.from_file(str(folder / "tokenizer.json")), min(MAX_TOKENS, encoder.longest))
 
 
@@ -75,8 +76,9 @@ def worker_scorer(folder: Path, adapter: bytes, device: str, threads: int, saved
     torch.set_num_threads(threads)
     if device != "cpu" and not torch.cuda.is_available():
         raise SakiyomiError(f"Spark gave this task the GPU {device}, but torch sees none. Install a CUDA build.")
-    encoder, pieces = load_encoder(folder)
     parts = unpack(adapter)
+    # An adapter that was trained on transformers' own model names that model's layers.
+    encoder, pieces = load_encoder(folder, is_stock=any(name.startswith("model.") for name in parts))
     model = adapted(encoder, parts)
     outputs = model.outputs if isinstance(model, Pointing) else len(parts["head.bias"])
     return Scorer(model, outputs, pieces, torch.device(device))

@@ -22,7 +22,6 @@ class Pieces:
         tokenizer.no_truncation()
         self._tokenizer = tokenizer
         self.max_tokens = max_tokens
-        self._room = max_tokens - 2
         self._mask = "[MASK]" if tokenizer.token_to_id("[MASK]") is not None else "<mask>"
         self.entity_id = tokenizer.token_to_id(self._mask)
         frame = tokenizer.encode("").ids
@@ -54,12 +53,12 @@ class Pieces:
 
     def _framed(self, pieces: Ragged) -> Ragged:
         """Add the two special tokens, cutting a long sentence to the window around its first entity."""
-        lengths = pieces.lengths
+        lengths, room = pieces.lengths, self.max_tokens - 2
         starts = pieces.offsets[:-1].copy()
-        for row in np.flatnonzero(lengths > self._room).tolist():
+        for row in np.flatnonzero(lengths > room).tolist():
             entity = np.argmax(pieces[row] == self.entity_id)
-            starts[row] += np.clip(entity - self._room // 2, 0, lengths[row] - self._room)
-        kept = np.minimum(lengths, self._room)
+            starts[row] += np.clip(entity - room // 2, 0, lengths[row] - room)
+        kept = np.minimum(lengths, room)
         offsets = offsets_of(kept + 2)
         ids = np.full(offsets[-1], self.last, np.int32)
         ids[offsets[:-1]] = self.first

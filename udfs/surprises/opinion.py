@@ -12,7 +12,7 @@ from ..bert.pieces import MAX_TOKENS, Pieces
 from ..bert.pointing import EDGES, Pointing, split_outputs
 from ..bert.scorer import Scorer
 from ..bert.training import Schedule, choice_loss, train_adapter
-from .classes import OPINION_CLASSES, REPUTES
+from .classes import OPINION_CLASSES, class_marks
 from .questions import Question, effect_in, posed, tokens_of
 
 _EDGE_WEIGHT = 0.25
@@ -26,10 +26,10 @@ class Opinions(NamedTuple):
 
 
 class Answered(NamedTuple):
-    """`effect` holds the numbers of the premise's words that name it, and is empty if none do."""
+    """Any of `answers` is right. `effect` holds the numbers of the premise's words that name it, if any do."""
 
     question: Question
-    answer: str
+    answers: tuple[str, ...]
     effect: range = range(0)
 
 
@@ -44,12 +44,11 @@ def teach_opinion(
 ) -> dict[str, Any]:
     torch.manual_seed(plan.seed)
     asked = [posed(example.question, pieces) for example in lesson]
-    targets = np.array([[it == example.answer for it in OPINION_CLASSES] for example in lesson])
-    allowed = np.array([[(it in REPUTES) == (e.answer in REPUTES) for it in OPINION_CLASSES] for e in lesson])
+    targets, allowed = class_marks([example.answers for example in lesson], OPINION_CLASSES)
     starts_word, is_first, is_last = np.zeros((3, len(lesson), MAX_TOKENS), bool)
     for row, (example, question) in enumerate(zip(lesson, asked, strict=True)):
         starts_word[row, question.places] = True
-        is_whole = len(question.words) == len(example.question.premise.split())
+        is_whole = len(question.words) == len(example.question.words)
         if example.effect and is_whole:
             is_first[row, question.places[example.effect[0]]] = True
             is_last[row, question.places[example.effect[-1]]] = True

@@ -20,12 +20,17 @@ _REACH_OF_DENIAL = 2
 
 
 class Question(NamedTuple):
-    """`kind` is benefit, pitfall or name. `masked` shows where the entity stands, should the premise need cutting."""
+    """`kind` is benefit, pitfall or name. `masked` shows where the entity stands, should the sentence need cutting."""
 
     kind: str
     entity: str
-    premise: str
+    sentence: str = ""
     masked: str = ""
+
+    @property
+    def words(self) -> list[str]:
+        """Those of the premise."""
+        return (_capitalised(self.entity) if self.kind == "name" else self.sentence).split()
 
 
 class Posed(NamedTuple):
@@ -36,15 +41,11 @@ class Posed(NamedTuple):
     places: np.ndarray
 
 
-def about_name(entity: str) -> Question:
-    return Question("name", entity, _capitalised(entity))
-
-
 def posed(question: Question, pieces: Pieces) -> Posed:
     claim = _HYPOTHESES[question.kind].format(_capitalised(question.entity))
     hypothesis = pieces.of_words(claim.split()).values[:_MOST_PIECES_OF_HYPOTHESIS]
     ending = [*pieces.between, *hypothesis, pieces.last]
-    words = question.premise.split()
+    words = question.words
     of_words = pieces.of_words(words)
     lengths = np.minimum(of_words.lengths, _MOST_PIECES_OF_WORD)
     words_before_entity = len(question.masked.partition(ENTITY)[0].split())

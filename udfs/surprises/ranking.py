@@ -2,15 +2,24 @@
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from scipy import sparse
 
 from ..ragged import offsets_of
+from ..text.forms import lemma
+from ..text.words import phrase_words
 
 # How much of its score a sentence loses by saying only what the entity's lead says.
 _FAMILIARITY = 0.6
 _SAME_FINDING = 0.35
 # Each further finding about an entity is less of a surprise.
 _FATIGUE = 0.95
+
+
+def in_headwords(batch: pa.RecordBatch) -> pa.RecordBatch:
+    """Rewrite `text`. An effect has few words, so "boosted" has to match "boosts"."""
+    texts = [" ".join(map(lemma, words)) for words in phrase_words(batch["text"].fill_null("").to_pylist())]
+    return batch.set_column(batch.schema.get_field_index("text"), "text", pa.array(texts, batch["text"].type))
 
 
 def _unit_rows(indices: pd.Series, values: pd.Series, width: int) -> sparse.csr_array:

@@ -21,7 +21,8 @@ _ENDINGS = [
 ]
 
 
-def _lemma(word: str) -> str:
+def lemma(word: str) -> str:
+    """The dictionary's headword: boost for boosts, boosted and boosting."""
     return simplemma.lemmatize(word, "en")
 
 
@@ -34,9 +35,9 @@ def singular(word: str) -> str:
     """A verb's -s counts as a plural's."""
     if not word or word in _NOT_PLURALS:
         return word
-    lemma = _lemma(word)
-    if word in _plurals(lemma.lower()):
-        return singular(lemma.lower())
+    headword = lemma(word).lower()
+    if word in _plurals(headword):
+        return singular(headword)
     # It lacks new words and names, and lists some plurals, such as sales and Germans, only as words of their own.
     if word.endswith("ies") and simplemma.is_known(stem := word.removesuffix("ies") + "y", "en"):
         return stem
@@ -58,5 +59,5 @@ def forms_of_thing(word: str) -> set[str]:
         return number_forms(word) | {word.removesuffix("ing") + "ers"}
     # Not where the spelling changes, as the sense then often does: firing is no fire.
     doing = word + "ing"
-    is_its_doing = len(word) > 3 and simplemma.is_known(doing, "en") and _lemma(doing) in (word, doing)
+    is_its_doing = len(word) > 3 and simplemma.is_known(doing, "en") and lemma(doing) in (word, doing)
     return number_forms(word) | ({doing} if is_its_doing else set())

@@ -8,7 +8,8 @@ import transformers
 from tokenizers import Tokenizer, models, pre_tokenizers, processors
 
 from sakiyomi import SakiyomiError
-from sakiyomi.udfs.bert.checkpoint import adapted, load_encoder
+from sakiyomi.udfs.arrays import pack
+from sakiyomi.udfs.bert.checkpoint import adapted, load_encoder, worker_scorer
 from sakiyomi.udfs.bert.encoder import Encoder, Packed
 from sakiyomi.udfs.bert.pieces import Pieces
 from sakiyomi.udfs.bert.scorer import Scorer
@@ -115,6 +116,14 @@ def test_an_adapter_on_transformers_own_model_learns_and_fits_no_other(tmp_path)
     other, _ = load_encoder(saved(reference(), tmp_path / "other"))
     with pytest.raises(SakiyomiError, match="this is another"):
         adapted(other, adapter | {"encoder": "made-up"})
+
+
+def test_an_adapter_from_transformers_own_deberta_still_opens(tmp_path):
+    folder = saved(reference("deberta-v2", **DEBERTA_V3), tmp_path)
+    texts, targets = ["w1 <ENT>", "w2 <ENT> w3"], np.eye(2, dtype=bool)
+    lesson = texts, targets, np.ones_like(targets), Schedule(100, 0, learning_rate=5e-3), lambda _: None
+    adapter = fine_tune(*load_encoder(folder, is_stock=True), *lesson)
+    assert worker_scorer(folder, pack(adapter), "cpu", 1).score(pa.array(texts)).argmax(1).tolist() == [0, 1]
 
 
 def test_a_long_sentence_keeps_its_entity():
