@@ -1,5 +1,6 @@
 """A table's Parquet files, read and written by workers, so that their rows never cross the JVM."""
 
+import math
 import uuid
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -9,6 +10,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from .files.storage import File, Storage
+from .progress import advance
 
 _BATCH_BYTES = 16 << 20
 # A page is still in the processor's cache when it is compressed.
@@ -99,3 +101,4 @@ def _read_groups(file: File, start: int, stop: int, shape: pa.Schema) -> Iterato
                 rows = min(max(1, _BATCH_BYTES * group.num_rows // (group.total_byte_size + 1)), _MOST_ROWS)
                 for batch in reader.iter_batches(rows, [number], shape.names, use_threads=False):
                     yield batch.select(shape.names).cast(shape)
+                    advance(math.ceil(file.size * group.total_byte_size / total * len(batch) / group.num_rows))

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
@@ -15,6 +16,7 @@ from pyspark.sql import functions as F
 
 from ...udfs.arrays import unpack
 from ...udfs.batches import evened
+from ..runtime.meters import Meter
 from ..runtime.scratch import Scratch
 from .devices import Placement, placement_for
 from .encoders import SentEncoder, sent_to_executors
@@ -49,6 +51,7 @@ class ScorerSource:
     encoder: SentEncoder
     adapter: "Broadcast[bytes]"
     placement: Placement
+    meter: Meter | None
 
     def scored(self, inputs: Iterator[In], score: Callable[["Scorer", Iterator[In]], Iterator[Out]]) -> Iterator[Out]:
         """`score` alone holds the scorer, so that its memory can be given back afterwards."""
@@ -58,7 +61,8 @@ class ScorerSource:
         from ...udfs.bert.checkpoint import free_worker
 
         try:
-            yield from score(self._scorer(), chain([first], inputs))
+            with self.meter.listening() if self.meter else nullcontext():
+                yield from score(self._scorer(), chain([first], inputs))
         finally:
             # Spark's idle workers take turns, so each would otherwise come to hold a copy.
             if self.placement.threads:
@@ -73,9 +77,9 @@ class ScorerSource:
         return worker_scorer(self.encoder.folder, self.adapter.value, device, threads, self.encoder.saved)
 
 
-def scorer_source(scratch: Scratch, judge: Judge, placement: Placement) -> ScorerSource:
+def scorer_source(scratch: Scratch, judge: Judge, placement: Placement, meter: Meter | None) -> ScorerSource:
     encoder = sent_to_executors(scratch.spark.sparkContext, judge.encoder)
-    return ScorerSource(encoder, scratch.broadcast(judge.adapter), placement)
+    return ScorerSource(encoder, scratch.broadcast(judge.adapter), placement, meter)
 
 
 def spread_by(rows: DataFrame, placement: Placement, *texts: str) -> DataFrame:
@@ -83,10 +87,10 @@ def spread_by(rows: DataFrame, placement: Placement, *texts: str) -> DataFrame:
     return rows.repartition(placement.tasks, *texts).sortWithinPartitions(*texts)
 
 
-def with_logits(scratch: Scratch, judge: Judge, rows: DataFrame) -> DataFrame:
+def with_logits(scratch: Scratch, judge: Judge, rows: DataFrame, meter: Meter | None = None) -> DataFrame:
     """Add `logits` for the column `masked`. The result is cached, so that Spark scores each row once."""
     placement = placement_for(scratch.spark.sparkContext, is_large=False)
-    source = scorer_source(scratch, judge, placement)
+    source = scorer_source(scratch, judge, placement, meter)
 
     @F.pandas_udf("array<float>")  # type: ignore[call-overload]
     def logits(chunks: Iterator[pd.Series]) -> Iterator[pd.Series]:

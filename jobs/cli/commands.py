@@ -43,7 +43,7 @@ def _model(registry: Registry) -> Option:
 
 def _ingest(words: str, summary: str, function: Callable[[], Callable[..., Any]], *options: Option) -> Command:
     paths = Option(
-        "paths", nargs="+", metavar="PATH", help="CSV, xlsx, JSON, Parquet or Delta; files, folders or globs"
+        "paths", nargs="+", metavar="PATH", help="CSV, xlsx, JSON, RSS, Atom, Parquet or Delta; files, folders or globs"
     )
     return Command(
         words, summary, function, (paths, *_FILE_OPTIONS, *options), ("pandas", "sakiyomi.udfs.files.staging")
@@ -308,7 +308,7 @@ COMMANDS = (
         lambda: sakiyomi.report,
         (
             Option("path", nargs="?", metavar="FILE", help="the file to write (default: report.html)"),
-            Option("--rows", type=int, metavar="N", help="the most rows in each list (default: 200)"),
+            Option("--rows", type=int, metavar="N", help="the most rows in each list (default: 1000)"),
         ),
         printer=results.print_outline,
     ),

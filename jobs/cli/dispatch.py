@@ -5,13 +5,13 @@ import os
 
 import sakiyomi
 
-from ..runtime.progress import task_progress
+from .display import Display
 from .parser import Call
 
 
-def dispatch(call: Call) -> None:
+def dispatch(call: Call, display: Display) -> None:
     if not call.command.needs_spark:
-        _call_and_print(call)
+        _call_and_print(call, display)
         return
     # Before the thread below starts: two threads that import one package at once can each see half of it.
     from ..lake import Lake
@@ -22,17 +22,16 @@ def dispatch(call: Call) -> None:
     paths = call.options.get("paths", [])
     inputs = [paths] if isinstance(paths, str) else paths
     meanwhile(call.command.function)
-    with (
-        command_session(call.settings, _extra_jars(call, path), path, inputs, call.command) as spark,
-        task_progress(spark),
-    ):
-        _call_and_print(call, Lake(spark, path))
+    with command_session(call.settings, _extra_jars(call, path), path, inputs, call.command) as spark:
+        _call_and_print(call, display, Lake(spark, path))
 
 
-def _call_and_print(call: Call, *lake: "sakiyomi.Lake") -> None:
+def _call_and_print(call: Call, display: Display, *lake: "sakiyomi.Lake") -> None:
     function = call.command.function()
     settings = {"settings": call.settings} if "settings" in inspect.signature(function).parameters else {}
-    call.command.printer(function(*lake, **settings, **call.options), **call.printer_options)
+    result = function(*lake, **settings, **call.options)
+    display.end_step()
+    call.command.printer(result, **call.printer_options)
 
 
 def _extra_jars(call: Call, lake: str) -> list[str]:

@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from ...conf.errors import SakiyomiError
 from ..runtime.progress import LOG
 from .dispatch import dispatch
+from .display import displayed
 from .parser import parse
 from .results import print_answer
 
@@ -18,8 +19,6 @@ from .results import print_answer
 def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
-    handler = logging.StreamHandler()
-    LOG.addHandler(handler)
     LOG.setLevel(logging.INFO)
     try:
         call = parse(argv)
@@ -29,7 +28,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         # pyspark warns of its own use of pandas, which users can do nothing about.
         warnings.filterwarnings("ignore", module="pyspark|sparknlp")
         warnings.filterwarnings("ignore", "PySpark does not")
-        dispatch(call)
+        with displayed(sys.stderr) as display:
+            dispatch(call, display)
         sys.stdout.flush()
     except SakiyomiError as error:
         print(f"error: {error}", file=sys.stderr)
@@ -40,6 +40,4 @@ def main(argv: Sequence[str] | None = None) -> int:
     except BrokenPipeError:
         # The reader, such as `head`, has seen enough.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    finally:
-        LOG.removeHandler(handler)
     return 0

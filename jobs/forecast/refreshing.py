@@ -25,7 +25,6 @@ from ..bert.scoring import Judge
 from ..lake import Job
 from ..runtime.days import by_date, day_literal
 from ..runtime.frames import fingerprint, to_arrow
-from ..runtime.progress import say
 from ..runtime.streams import Stream
 from ..text.corrections import corrections_of
 from .aliases import aliases_for
@@ -156,18 +155,16 @@ class Refresher:
         """To a correction or a removal."""
         return self.arrivals.known != before.articles
 
-    def _linked(self, texts: Stream) -> Stream:
-        claims = linked(self.job.scratch, texts, self._gazetteer, self._ordinary)
+    def _linked(self, texts: Stream, count: int) -> Stream:
+        scratch = self.job.scratch
+        self.job.record.counts["articles linked"] = count
+        metered = texts.metered(scratch, f"Linking {count:,} articles", count)
+        claims = linked(scratch, metered, self._gazetteer, self._ordinary)
         return claims.with_constant("fingerprint", self._fingerprint)
-
-    def _announce(self, articles: int) -> None:
-        self.job.record.counts["articles linked"] = articles
-        say(f"Linking {articles:,} articles")
 
     def _whole_change(self) -> _Change:
         job, count = self.job, sum(self.arrivals.by_day.values())
-        self._announce(count)
-        claims = self._linked(job.tables.stream(ARTICLES, *TO_LINK))
+        claims = self._linked(job.tables.stream(ARTICLES, *TO_LINK), count)
         has_statuses = self.reader or any(cohort.reader for cohort in self._census)
         if not has_statuses and (parts := job.tables.write_parts(CLAIMS, claims)) is not None:
             return _Change(job.lake.read_parts(CLAIMS, parts).drop("run_id"), parts=parts)
@@ -186,9 +183,8 @@ class Refresher:
         count = backlog.count()
         if not (count or self._has_lost_articles(before)):
             return None
-        self._announce(count)
         old = scratch.cache(stored.where(is_recent).join(backlog.select("article_id"), "article_id", "left_semi"))
-        new = scratch.cache(self._linked(Stream.spread_over_cores(backlog)).to_frame())
+        new = scratch.cache(self._linked(Stream.spread_over_cores(backlog), count).to_frame())
         new = scratch.cache(with_statuses(scratch, new, old, self.reader))
         keys = differing(old, new)
         if self._has_lost_articles(before):

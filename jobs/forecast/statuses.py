@@ -13,7 +13,7 @@ from ...udfs.forecast import READINGS
 from ...udfs.forecast.reading import for_reader
 from ..bert.scoring import Judge, probability, with_logits
 from ..runtime.frames import fingerprint, map_batches, shape_of
-from ..runtime.progress import say
+from ..runtime.meters import Meter, start_meter
 from ..runtime.scratch import Scratch
 
 SHIPPED_READER = Path(conf.__file__).parent / "models" / "reader.safetensors"
@@ -38,8 +38,8 @@ def with_statuses(scratch: Scratch, claims: DataFrame, stored: DataFrame | None,
         texts = unread.where(F.col("object").isNotNull()).select(*_TEXT).distinct()
         new = scratch.cache(texts.join(known, _TEXT, "left_anti"))
         if count := new.count():
-            say(f"Reading {count:,} claims")
-            known = known.unionByName(_read(scratch, new, reader))
+            meter = start_meter(scratch, f"Reading {count:,} claims", count, "claims")
+            known = known.unionByName(_read(scratch, new, reader, meter))
     newest = F.max(F.struct("reader", "chances")).alias("reading")
     read = unread.join(known.groupBy(*_TEXT).agg(newest), _TEXT, "left")
     reading = F.when(F.col("object").isNotNull(), F.col("reading"))
@@ -60,13 +60,12 @@ def _with_month(claims: DataFrame) -> DataFrame:
     return claims.withColumn("month", F.month("published_at"))
 
 
-def _read(scratch: Scratch, texts: DataFrame, reader: Judge) -> DataFrame:
+def _read(scratch: Scratch, texts: DataFrame, reader: Judge, meter: Meter) -> DataFrame:
     def with_masked(batch: pa.RecordBatch) -> pa.RecordBatch:
         return batch.append_column("masked", for_reader(batch["context"], batch["month"]))
 
-    scored = with_logits(
-        scratch, reader, map_batches(texts, with_masked, shape_of(texts, pa.field("masked", "string")))
-    )
+    masked = map_batches(texts, with_masked, shape_of(texts, pa.field("masked", "string")))
+    scored = with_logits(scratch, reader, masked, meter)
     every = range(len(READINGS))
     chances = F.array(*(F.round(probability(every, place), 3).cast("float") for place in every))
     return scored.select(*_TEXT, chances.alias("chances"), F.lit(reader_id(reader)).alias("reader"))

@@ -15,11 +15,11 @@ from ...schemas.surprises import POLARITIES
 from ...schemas.table import Table
 from ...udfs.files import columns as layouts
 from ..files.arrival import as_arriving_now
+from ..files.inputs import Input, described
 from ..files.sources import stage
 from ..lake import Job, Lake, Run, running
 from ..runtime.days import by_date
 from ..runtime.progress import say
-from ..runtime.storage import Paths
 from .changes import changes_to, corrected_keys, displaced
 from .identity import with_ids
 from .records import one_for_each_alias, unusable, usable, with_source
@@ -35,7 +35,7 @@ class _Ingest:
 
     table: Table
     layout: layouts.Layout
-    paths: Paths
+    paths: Input
     columns: Columns
     encoding: str
     complete: Callable[[Job, DataFrame], DataFrame] = lambda _, rows: rows
@@ -46,7 +46,7 @@ class _Ingest:
 
 def ingest_articles(
     lake: Lake,
-    paths: Paths,
+    paths: Input,
     settings: Settings = DEFAULTS,
     *,
     columns: Columns = None,
@@ -76,7 +76,7 @@ def ingest_articles(
 
 def ingest_facts(
     lake: Lake,
-    paths: Paths,
+    paths: Input,
     settings: Settings = DEFAULTS,
     *,
     columns: Columns = None,
@@ -96,7 +96,7 @@ def ingest_facts(
 
 
 def ingest_entities(
-    lake: Lake, paths: Paths, settings: Settings = DEFAULTS, *, columns: Columns = None, encoding: str = "utf-8"
+    lake: Lake, paths: Input, settings: Settings = DEFAULTS, *, columns: Columns = None, encoding: str = "utf-8"
 ) -> Run:
     """Add aliases. A row with no alias declares the name itself."""
 
@@ -108,7 +108,7 @@ def ingest_entities(
 
 
 def ingest_polarities(
-    lake: Lake, paths: Paths, settings: Settings = DEFAULTS, *, columns: Columns = None, encoding: str = "utf-8"
+    lake: Lake, paths: Input, settings: Settings = DEFAULTS, *, columns: Columns = None, encoding: str = "utf-8"
 ) -> Run:
     """Say which entities are bad, good or neutral, whatever `surprises` has learned."""
     asked = _Ingest(POLARITIES, layouts.POLARITY_LAYOUT, paths, columns, encoding)
@@ -116,7 +116,7 @@ def ingest_polarities(
 
 
 def ingest_outlet_names(
-    lake: Lake, paths: Paths, settings: Settings = DEFAULTS, *, columns: Columns = None, encoding: str = "utf-8"
+    lake: Lake, paths: Input, settings: Settings = DEFAULTS, *, columns: Columns = None, encoding: str = "utf-8"
 ) -> Run:
     """Say which outlet to credit for a spelling."""
     asked = _Ingest(OUTLET_NAMES, layouts.OUTLET_NAME_LAYOUT, paths, columns, encoding)
@@ -124,7 +124,7 @@ def ingest_outlet_names(
 
 
 def ingest_blocked_aliases(
-    lake: Lake, paths: Paths, settings: Settings = DEFAULTS, *, columns: Columns = None, encoding: str = "utf-8"
+    lake: Lake, paths: Input, settings: Settings = DEFAULTS, *, columns: Columns = None, encoding: str = "utf-8"
 ) -> Run:
     """Say which words are not to be taken for a name, or for any name."""
     asked = _Ingest(BLOCKED_ALIASES, layouts.BLOCKED_ALIAS_LAYOUT, paths, columns, encoding)
@@ -132,7 +132,7 @@ def ingest_blocked_aliases(
 
 
 def ingest_forbidden_links(
-    lake: Lake, paths: Paths, settings: Settings = DEFAULTS, *, columns: Columns = None, encoding: str = "utf-8"
+    lake: Lake, paths: Input, settings: Settings = DEFAULTS, *, columns: Columns = None, encoding: str = "utf-8"
 ) -> Run:
     """Say which subjects, objects or pairs are not to be linked, in one article or in any."""
     asked = _Ingest(FORBIDDEN_LINKS, layouts.FORBIDDEN_LINK_LAYOUT, paths, columns, encoding)
@@ -141,12 +141,12 @@ def ingest_forbidden_links(
 
 def _ingest(lake: Lake, settings: Settings, asked: _Ingest) -> Run:
     table, layout = asked.table, replace(asked.layout, chosen=asked.columns or {})
-    arguments = {"paths": asked.paths, "columns": layout.chosen, "encoding": asked.encoding}
+    arguments = {"paths": described(asked.paths), "columns": layout.chosen, "encoding": asked.encoding}
     with running(lake, f"ingest {table.name}", settings, **arguments) as job:
-        say(f"Reading {table.name}")
         latest = datetime.now(UTC).date() + timedelta(asked.days_ahead)
         staged = stage(job.scratch, asked.paths, layout, asked.encoding, asked.dates, latest)
         job.record.notes += staged.notes
+        say(f"Writing {table.name}")
         # What is compared must still be so when it is written.
         with lake.writing():
             stored = job.tables.read_or_none(table)

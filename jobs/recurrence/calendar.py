@@ -16,7 +16,6 @@ from ...schemas.recurrence import CALENDAR, RECURRENCES
 from ..lake import Job, Lake, Run, running
 from ..runtime.days import article_days, articles_by_day, day_literal, parse_day
 from ..runtime.frames import literal_frame
-from ..runtime.progress import say
 from ..runtime.storage import Location
 from .asked import MOST_QUERIES
 from .discovery import announced_terms, events, frequent_terms, recurring
@@ -41,8 +40,8 @@ def recurrence_discover(lake: Lake, settings: Settings = DEFAULTS, *, as_of: str
         by_day, articles = articles_by_day(job.tables.read(ARTICLES)), job.tables.stream(ARTICLES, *TO_SEARCH)
         day = given or max(by_day)
         known = sum(count for published_at, count in by_day.items() if published_at <= day)
-        say("Counting words and phrases")
-        terms = frequent_terms(articles, day, known, settings.recurrence.discover_terms)
+        counted = articles.metered(job.scratch, "Counting words and phrases", sum(by_day.values()))
+        terms = frequent_terms(counted, day, known, settings.recurrence.discover_terms)
         found = [*recurring(job.scratch, articles, terms, day, settings), *announced_terms(articles, day)]
         asked = job.tables.read_or_empty(RECURRENCES).select("query").distinct().orderBy("query").take(MOST_QUERIES)
         rows = events(job.scratch, articles, found, {row.query for row in asked}, day, settings)

@@ -20,7 +20,7 @@ from ...udfs.recurrence.registry import RECURRENCE_MODELS
 from ..lake import Job, Lake, Run, running
 from ..lake.rows import metric_rows
 from ..runtime.days import article_days, check_age, day_literal, parse_day
-from ..runtime.progress import say
+from ..runtime.meters import start_meter
 from ..runtime.storage import Paths
 from .asked import CASE_LAYOUT, QUERY_LAYOUT, read_queries
 from .evaluation import figures_by_model, true_span
@@ -85,9 +85,9 @@ def recurrence_mentions(lake: Lake, settings: Settings = DEFAULTS, *, as_of: str
         bookmark = Bookmark(*json.loads(kept)) if kept else None
         goes_on = bookmark and bookmark == bookmark_of(articles.where(bookmark.covers), stored)
         unread = articles.where(~bookmark.covers) if bookmark and goes_on else articles
-        job.record.counts["articles read"] = unread.count()
-        say("Reading dates")
-        new = job.scratch.computed(future_mentions(unread))
+        job.record.counts["articles read"] = count = unread.count()
+        meter = start_meter(job.scratch, "Reading dates", count, "articles")
+        new = job.scratch.computed(future_mentions(unread, meter))
         with lake.writing():
             if goes_on and not job.tables.has_moved(FUTURE_MENTIONS):
                 job.tables.append(FUTURE_MENTIONS, new)

@@ -12,6 +12,7 @@ from ...udfs.batches import bounded
 from ...udfs.recurrence.dates.reading import DATE_MENTION, mentions_in
 from ..runtime.days import day_literal
 from ..runtime.frames import digest, map_stream, shape_of, spread
+from ..runtime.meters import Meter
 
 
 class Bookmark(NamedTuple):
@@ -36,7 +37,7 @@ def bookmark_of(articles: DataFrame, mentions: DataFrame) -> Bookmark:
     return Bookmark(last_day or str(date.min), arrival or 0, read, found)
 
 
-def future_mentions(articles: DataFrame) -> DataFrame:
+def future_mentions(articles: DataFrame, meter: Meter) -> DataFrame:
     texts = articles.select("article_id", "published_at", F.concat_ws("\n", "title", "text").alias("text"))
     shape = shape_of(texts.drop("text"), *DATE_MENTION)
 
@@ -45,4 +46,4 @@ def future_mentions(articles: DataFrame) -> DataFrame:
         owners = batch.drop_columns("text").take(found["row"])
         return pa.record_batch([*owners.columns, *found.drop_columns("row").columns], shape.names)
 
-    return map_stream(spread(texts), lambda batches: map(mentions, bounded(batches)), shape)
+    return map_stream(spread(texts), lambda batches: map(mentions, meter.rows_of(bounded(batches))), shape)

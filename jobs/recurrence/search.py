@@ -19,7 +19,6 @@ from ...udfs.recurrence.model import RecurrenceModel
 from ...udfs.recurrence.queries import parse_queries
 from ...udfs.recurrence.scanning import SCANNED, Search
 from ..runtime.frames import Batches, map_stream, to_arrow
-from ..runtime.progress import say
 from ..runtime.scratch import Scratch
 from ..runtime.streams import Stream
 
@@ -44,7 +43,7 @@ def answers(
     queries = len(search.texts)
     buckets = min(queries, max(queries // _QUERIES_PER_BUCKET, _BUCKETS_PER_TASK * scratch.cores))
     shared, packer = scratch.broadcast(search), scratch.packer()
-    say(f"Searching the archive for {queries:,} queries")
+    articles = articles.metered(scratch, f"Searching the archive for {queries:,} queries")
 
     def scan(batches: Batches) -> Batches:
         bucket = pl.when(pl.col("query") < 0).then(_VOLUMES).otherwise(pl.col("query") % buckets)

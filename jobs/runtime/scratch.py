@@ -35,6 +35,9 @@ class Scratch:
     def cores(self) -> int:
         return self.spark.sparkContext.defaultParallelism
 
+    def at_end(self, tidy: Callable[[], object]) -> None:
+        self._cleanup.callback(tidy)
+
     def cache(self, rows: DataFrame) -> DataFrame:
         """Keep the rows once they are computed. On disk, so that memory does not grow with the input."""
         self._cleanup.callback(rows.unpersist)

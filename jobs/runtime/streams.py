@@ -15,6 +15,7 @@ from ...udfs.files.storage import File
 from ...udfs.parts import Destination, Part, PartWriter, part_name, read_range
 from .frames import Batches, map_stream, schema_of, shape_of, spread
 from .internals import arrow_schema
+from .meters import start_meter
 from .scratch import Scratch
 from .storage import Location, worker_storage
 
@@ -24,12 +25,16 @@ _PART = pa.schema({"uri": pa.string(), "rows": pa.int64()})
 
 @dataclass(frozen=True)
 class Stream:
-    """What `function` makes of each partition of `source`: batches of `shape`, and `constants` as further columns."""
+    """What `function` makes of each partition of `source`: batches of `shape`, and `constants` as further columns.
+
+    `size` is that of the files, if it reads them itself.
+    """
 
     source: DataFrame
     function: Callable[[Batches], Batches]
     shape: pa.Schema
     constants: Mapping[str, str] = field(default_factory=dict)
+    size: int | None = None
 
     @classmethod
     def of(cls, rows: DataFrame) -> "Stream":
@@ -55,11 +60,18 @@ class Stream:
             for task in (number for batch in batches for number in batch["id"].to_pylist()):
                 yield from read_range(files, size * task // tasks, size * (task + 1) // tasks, shape)
 
-        return cls(spark.range(0, tasks, 1, tasks), read, shape)
+        return cls(spark.range(0, tasks, 1, tasks), read, shape, size=size)
 
     def map(self, function: Callable[[Batches], Batches], shape: pa.Schema) -> "Stream":
         earlier = self.function
         return replace(self, function=lambda batches: function(earlier(batches)), shape=shape)
+
+    def metered(self, scratch: Scratch, message: str, articles: int | None = None) -> "Stream":
+        """Show how many of so many articles have been taken from it; without that, how many bytes or rows."""
+        if self.size and articles is None:
+            return replace(self, function=start_meter(scratch, message, self.size, "bytes").around(self.function))
+        meter = start_meter(scratch, message, articles, "rows" if articles is None else "articles")
+        return self.map(meter.rows_of, self.shape)
 
     def shuffled(self, tasks: int, *more: "Stream") -> "Stream":
         """For parcels: all those of a bucket, from this and any more streams, come to one task."""

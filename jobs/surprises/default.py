@@ -7,7 +7,7 @@ from ...udfs.arrays import pack
 from ...udfs.surprises.classes import CLASSES, class_marks
 from ..bert.encoders import encoder_folder
 from ..bert.scoring import Judge
-from ..runtime.progress import say
+from ..runtime.meters import start_meter
 from ..runtime.scratch import Scratch
 from .examples import Lesson
 from .mining import mined
@@ -32,7 +32,9 @@ class DefaultSurprises(SurpriseModel):
         targets, allowed = class_marks([example.classes for example in examples], CLASSES)
         texts = [example.masked for example in examples]
         plan = Schedule(settings.surprises.epochs, settings.seed)
-        adapter = fine_tune(encoder, pieces, texts, targets, allowed, plan, say)
+        meter = start_meter(scratch, f"Fine-tuning for {plan.epochs} epochs", plan.epochs * len(texts), "sentences")
+        with meter.listening():
+            adapter = fine_tune(encoder, pieces, texts, targets, allowed, plan, meter.remark)
         return adapter | {"screen": taught_screen(scratch, Judge(name, pack(adapter)), lesson, settings.surprises)}
 
     def find(self, scratch: Scratch, judge: Judge, library: Library, settings: Surprises) -> Findings:

@@ -178,7 +178,6 @@ def _entities(job: Job, model: SurpriseModel, judge: Judge, second: Judge | None
         data = judge.digest, second.digest if second else None, pages
         derivation = Derivation(data=data, settings=None, code=model.version)
         if not derivation.is_in(tables.read_or_none(SURPRISE_ENTITIES)):
-            say("Judging which entities are bad or good")
             judged = derivation.stamped(learned_polarities(job.scratch, judge, second, sections))
             tables.overwrite(SURPRISE_ENTITIES, job.scratch.computed(judged))
         learned = tables.read(SURPRISE_ENTITIES)

@@ -9,6 +9,7 @@ from ...conf.settings import Surprises, Tfidf
 from ...udfs.bert.pieces import ENTITY
 from ..bert.scoring import Judge, with_logits
 from ..runtime.frames import map_batches, map_groups, shape_of
+from ..runtime.meters import start_meter
 from ..runtime.progress import say
 from ..runtime.scratch import Scratch
 from ..runtime.streams import Stream
@@ -32,8 +33,9 @@ def mined(scratch: Scratch, judge: Judge, library: Library, settings: Surprises)
     promising = F.col("promise") >= settings.screen
     totals = screened.agg(F.count("*").alias("mentions"), F.count_if(promising).alias("scored by BERT"))
     counts = totals.collect()[0].asDict()
-    say(f"Scoring {counts['scored by BERT']:,} sentences")
-    scored = with_first_score(with_logits(scratch, judge, screened.where(promising)))
+    passed = counts["scored by BERT"]
+    meter = start_meter(scratch, f"Scoring {passed:,} sentences", passed, "sentences")
+    scored = with_first_score(with_logits(scratch, judge, screened.where(promising), meter))
     scored = with_topic(scored, library)
     scored = scored.withColumn("score", F.col("effect_score") * F.col("confidence") * trust_in_page(library.source))
     if second := second_judge(settings):

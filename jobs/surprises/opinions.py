@@ -14,6 +14,7 @@ from ...udfs.surprises.classes import FINDING_ANSWERS
 from ..bert.devices import placement_for
 from ..bert.scoring import Judge, probability, scorer_source, spread_by
 from ..runtime.frames import Batches, map_stream, shape_of
+from ..runtime.meters import start_meter
 from ..runtime.scratch import Scratch
 from .shipping import SHIPPED_CALIBRATION, SHIPPED_OPINION
 
@@ -29,12 +30,14 @@ def second_judge(settings: Surprises) -> Judge | None:
     return Judge(settings.opinion_encoder, SHIPPED_OPINION.read_bytes()) if settings.second_opinions else None
 
 
-def with_opinions(scratch: Scratch, judge: Judge, rows: DataFrame) -> DataFrame:
+def with_opinions(scratch: Scratch, judge: Judge, rows: DataFrame, unit: str = "sentences") -> DataFrame:
     """Add the logits `opinion`, and `effect`, for the columns `kind`, `entity`, `sentence` and `masked`. Cached."""
     rows = scratch.cache(rows)
+    count = rows.count()
+    meter = start_meter(scratch, f"Asking for second opinions of {count:,} {unit}", count, unit)
     placement = placement_for(scratch.spark.sparkContext, is_large=True)
-    placement = placement._replace(tasks=min(placement.tasks, rows.count() // _LEAST_ROWS_OF_TASK + 1))
-    source = scorer_source(scratch, judge, placement)
+    placement = placement._replace(tasks=min(placement.tasks, count // _LEAST_ROWS_OF_TASK + 1))
+    source = scorer_source(scratch, judge, placement, meter)
 
     even = spread_by(rows, placement, "sentence", "entity", "kind")
     judged = map_stream(even, lambda batches: source.scored(evened(batches), _judged), shape_of(rows, *_OPINION))
@@ -56,7 +59,7 @@ def _judged(scorer: "Scorer", batches: Batches) -> Iterator[pa.RecordBatch]:
 def with_name_opinions(scratch: Scratch, judge: Judge, rows: DataFrame) -> DataFrame:
     """Add `opinion`, of the bare name `entity`."""
     asked = {"kind": F.lit("name"), "sentence": F.lit(""), "masked": F.lit("")}
-    return with_opinions(scratch, judge, rows.withColumns(asked)).drop(*asked, "effect")
+    return with_opinions(scratch, judge, rows.withColumns(asked), "names").drop(*asked, "effect")
 
 
 def chance_of(*verdicts: str) -> Column:

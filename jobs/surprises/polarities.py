@@ -9,6 +9,7 @@ from ...udfs.text.phrases import common_words, listed_words
 from ...udfs.text.words import phrase_words
 from ..bert.scoring import Judge, with_logits
 from ..runtime.frames import map_batches, shape_of, to_arrow
+from ..runtime.meters import start_meter
 from ..runtime.scratch import Scratch
 from .entities import concepts
 from .opinions import with_name_opinions
@@ -34,7 +35,9 @@ def learned_polarities(scratch: Scratch, judge: Judge, second: Judge | None, sec
         side: _against_neutral("logits", CLASSES, side) + F.col(f"seems_{side}").cast("double") * _HEADING_WEIGHT
         for side in _SIDES
     }
-    leads = with_logits(scratch, judge, concepts(sections)).withColumns(by_lead)
+    candidates = scratch.cache(concepts(sections))
+    meter = start_meter(scratch, "Judging which entities are bad or good", candidates.count(), "leads")
+    leads = with_logits(scratch, judge, candidates, meter).withColumns(by_lead)
     surest = F.max(F.struct(_confidence(), *_SIDES)).alias("view")
     entities = leads.groupBy("entity").agg(surest).select("entity", "view.bad", "view.good")
     if second:

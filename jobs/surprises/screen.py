@@ -9,7 +9,7 @@ from ...conf.settings import Surprises
 from ...udfs.surprises.classes import KIND_OF_FINDING
 from ..bert.scoring import Judge, with_logits
 from ..runtime.frames import map_batches, shape_of, uniform
-from ..runtime.progress import say
+from ..runtime.meters import start_meter
 from ..runtime.scratch import Scratch
 from .examples import Lesson, have_effect
 from .opinions import second_judge
@@ -42,7 +42,6 @@ def taught_screen(scratch: Scratch, judge: Judge, lesson: Lesson, settings: Surp
     sampled: list[str] = []
     finds: set[tuple[str, str]] = set()
     if lesson.mentions:
-        say("Teaching the first stage")
         sample = lesson.mentions.orderBy(uniform("masked"), "masked", "entity").limit(settings.screen_examples)
         sample = scratch.cache(sample)
         sampled = sorted(row.masked for row in sample.select("masked").collect())
@@ -59,7 +58,8 @@ def taught_screen(scratch: Scratch, judge: Judge, lesson: Lesson, settings: Surp
 def _finds(scratch: Scratch, judge: Judge, mentions: DataFrame, settings: Surprises) -> DataFrame:
     """`kind` and `masked`. Training's entities have no polarity, so each is tried as both."""
     polarity = F.explode(F.array(*map(F.lit, KIND_OF_FINDING)))
-    judged = with_first_score(with_logits(scratch, judge, mentions).withColumn("polarity", polarity))
+    meter = start_meter(scratch, "Teaching the first stage", mentions.count(), "sentences")
+    judged = with_first_score(with_logits(scratch, judge, mentions, meter).withColumn("polarity", polarity))
     judged = judged.withColumn("score", F.col("effect_score"))
     if second := second_judge(settings):
         judged = with_second_score(scratch, second, shortlist(judged, settings.second_opinions))

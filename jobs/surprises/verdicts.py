@@ -7,7 +7,6 @@ from pyspark.sql import functions as F
 
 from ...udfs.surprises.classes import EFFECTS, KIND_OF_FINDING
 from ..bert.scoring import Judge, probability
-from ..runtime.progress import say
 from ..runtime.scratch import Scratch
 from .opinions import chance_of, combined_score, with_opinions
 
@@ -49,6 +48,5 @@ def shortlist(scored: DataFrame, most: int) -> DataFrame:
 
 def with_second_score(scratch: Scratch, second: Judge, shortlisted: DataFrame) -> DataFrame:
     """With `effect`, and the calibrated `score`, which is 0 if the mention is not of the entity itself."""
-    say("Asking for second opinions")
     judged = with_opinions(scratch, second, shortlisted)
     return judged.withColumn("score", F.when(chance_of("misnamed") < 0.5, combined_score()).otherwise(0.0))

@@ -26,8 +26,7 @@ def tfidf_articles(lake: Lake, settings: Settings = DEFAULTS) -> Run:
     """Write `article_vectors` and `article_vocabulary`."""
     with running(lake, "tfidf articles", settings, tfidf=settings.tfidf) as job:
         documents = article_texts(job.tables.stream(ARTICLES, "article_id", "title", "text"))
-        say("Counting terms")
-        blocks = count_terms(job.scratch, [documents], settings.tfidf)
+        blocks = count_terms(job.scratch, [documents.metered(job.scratch, "Counting terms")], settings.tfidf)
         _vectorise(job, blocks, _documents_in(blocks), settings.tfidf, ARTICLE_VECTORS, ARTICLE_VOCABULARY)
     return job.result()
 
@@ -40,9 +39,9 @@ def tfidf_wikipedia(lake: Lake, settings: Settings = DEFAULTS) -> Run:
         blank = Stream.of(articles.join(sections, "page_id", "left_anti").withColumn("text", F.lit("")))
 
         def counted(parts: Stream) -> DataFrame:
-            return count_terms(job.scratch, [parts.map(whole_documents, parts.shape), blank], settings.tfidf)
+            documents = parts.metered(job.scratch, "Counting terms").map(whole_documents, parts.shape)
+            return count_terms(job.scratch, [documents, blank], settings.tfidf)
 
-        say("Counting terms")
         # A load leaves each page's sections together, so the text need not be shuffled. Other writers may part them.
         blocks, total = counted(job.tables.stream(WIKI_SECTIONS, "page_id", "text")), articles.count()
         if _documents_in(blocks) != total:

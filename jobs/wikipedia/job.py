@@ -10,6 +10,7 @@ from pyspark.sql import DataFrame, Row
 from pyspark.sql import functions as F
 
 from ...conf import versions
+from ...conf.errors import SakiyomiError
 from ...conf.settings import DEFAULTS, Settings
 from ...schemas.records import REJECTS
 from ...schemas.table import Table
@@ -22,6 +23,7 @@ from ...schemas.wikipedia import (
     WIKI_PAGES,
     WIKI_SECTIONS,
 )
+from ..files.inputs import is_frame
 from ..lake import Derivation, Job, Lake, Run, running
 from ..runtime.frames import literal_frame
 from ..runtime.progress import say
@@ -68,6 +70,8 @@ def ingest_wikipedia(
 
     Once a load has asked for `infoboxes`, every later one keeps them up to date.
     """
+    if is_frame(paths):
+        raise SakiyomiError("ingest_wikipedia reads XML dumps, which are not tables. Name their files.")
     arguments = {"paths": paths, "replace": replace, "infoboxes": infoboxes, "wikipedia": settings.wikipedia}
     with running(lake, "ingest wikipedia", settings, **arguments) as job:
         files = list_files(lake.spark, paths)

@@ -15,7 +15,7 @@ from ...udfs.parts import Part
 from ...udfs.wikipedia.loading import TALLY, Staging, load_split
 from ...udfs.wikipedia.pages import STUB
 from ..runtime.frames import map_stream
-from ..runtime.progress import say
+from ..runtime.meters import start_meter
 from ..runtime.scratch import Scratch
 from ..runtime.storage import Location, worker_storage
 from ..runtime.streams import destination_for, task_count
@@ -66,10 +66,11 @@ def parse(
 def _tallies(scratch: Scratch, dumps: Sequence[Dump], staging: Staging, settings: Wikipedia) -> DataFrame:
     size = sum(dump.compressed_size for dump in dumps)
     splits = splits_of(dumps, task_count(scratch.spark, size, int(settings.split_mb * 2**20)))
-    say(f"Parsing {sum(dump.file.size for dump in dumps) / 1e6:,.0f} MB in {len(splits)} splits")
+    saved = sum(dump.file.size for dump in dumps)
+    meter = start_meter(scratch, f"Parsing {saved / 1e6:,.0f} MB in {len(splits)} splits", saved, "bytes")
     shared = scratch.broadcast(splits)
 
     def load(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         return (load_split(shared.value[number], staging) for batch in batches for number in batch["id"].to_pylist())
 
-    return scratch.cache(map_stream(scratch.spark.range(0, len(splits), 1, len(splits)), load, TALLY))
+    return scratch.cache(map_stream(scratch.spark.range(0, len(splits), 1, len(splits)), meter.around(load), TALLY))

@@ -8,6 +8,7 @@ import pyarrow as pa
 import torch
 from torch import Tensor, nn
 
+from ..progress import advance
 from ..ragged import Ragged
 from .encoder import Packed
 from .pieces import Pieces
@@ -76,6 +77,7 @@ class Scorer:
             batch = Ragged(pieces.values[offsets[0] : offsets[-1]], offsets - offsets[0])
             try:
                 results.append(self.model(Packed(batch, self.device)))
+                advance(stop - start)
                 start = stop
             except (RuntimeError, MemoryError) as error:
                 # torch's CPU allocator raises a plain RuntimeError.

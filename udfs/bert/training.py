@@ -11,6 +11,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from ..progress import advance
 from ..ragged import Ragged
 from .checkpoint import AnyEncoder, linear_layers, signature
 from .encoder import Packed
@@ -107,6 +108,7 @@ def train_adapter(
             optimiser.zero_grad()
             schedule.step()
             losses.append(loss.item())
+            advance(len(rows))
         report(f"Epoch {epoch + 1} of {plan.epochs}: loss {np.mean(losses):.3f}")
     named = {name.removeprefix("0.") if name[0] == "0" else "head" + name[1:]: it for name, it in trained.items()}
     weights = {name: weight.detach().half().cpu().numpy() for name, weight in named.items()}

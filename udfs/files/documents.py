@@ -5,11 +5,12 @@ import json
 from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import chain, count, islice
-from typing import Any, TextIO
+from typing import Any
 
 from ...conf.errors import SakiyomiError
 from .columns import Layout
 from .json_window import JsonWindow
+from .opened import Opened
 from .raw import MAX_DEPTH, MAX_RECORD, Raw
 
 _ENVELOPES = ("response", "articles", "results", "docs", "data", "items", "records", "facts", "entities")
@@ -19,7 +20,11 @@ _ITEMS_TRIED = 20
 _DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=lambda _: None)
 
 
-def read_json_lines(lines: Iterable[str], layout: Layout, source: str) -> Iterator[Raw]:
+def read_json_lines(file: Opened, layout: Layout) -> Iterator[Raw]:
+    return _line_records(file.lines(), layout, file.name)
+
+
+def _line_records(lines: Iterable[str], layout: Layout, source: str) -> Iterator[Raw]:
     positions = count(1)
     for line in lines:
         if not line.strip():
@@ -35,14 +40,14 @@ def read_json_lines(lines: Iterable[str], layout: Layout, source: str) -> Iterat
             yield from _records(_unwrapped(document, layout), positions, source)
 
 
-def read_json(file: TextIO, rest: Iterator[str], layout: Layout, source: str) -> Iterator[Raw]:
-    """One document; or JSON Lines, which Spark and others also save as .json. `rest` reads the file by lines."""
-    start = file.read(MAX_RECORD)
+def read_json(file: Opened, layout: Layout) -> Iterator[Raw]:
+    """One document; or JSON Lines, which Spark and others also save as .json."""
+    start, rest, source = file.text.read(MAX_RECORD), file.lines(), file.name
     top = islice(filter(str.strip, io.StringIO(start, newline="")), 2)
     if sum(line.startswith("{") and line.rstrip().endswith("}") for line in top) == 2:
-        yield from read_json_lines(chain(io.StringIO(start + next(rest, ""), newline=""), rest), layout, source)
+        yield from _line_records(chain(io.StringIO(start + next(rest, ""), newline=""), rest), layout, source)
         return
-    window = JsonWindow(start, file, _DECODER) if len(start) == MAX_RECORD else None
+    window = JsonWindow(start, file.text, _DECODER) if len(start) == MAX_RECORD else None
     try:
         items = _streamed(window, layout, source) if window else _unwrapped(_DECODER.decode(start), layout)
         yield from _records(items, count(1), source)

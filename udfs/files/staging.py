@@ -4,9 +4,10 @@ import json
 import os
 import pickle
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from tempfile import SpooledTemporaryFile
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -16,10 +17,11 @@ from .cells import NO_TEXT, Cells, without
 from .choosing import Choice, Survey, choose
 from .columns import Field, Layout
 from .dates import ORDERS, read_date
+from .formats import is_json_document
 from .former import FORMER, former_fields
 from .markup import MAY_NEED_CLEANING, plain_text
 from .raw import Raw
-from .reading import batched, kind_of, read_records
+from .reading import read_batches
 from .storage import File, Storage
 from .values import FLOATED, plain_number
 
@@ -42,6 +44,14 @@ def staged_shape(layout: Layout) -> pa.Schema:
             **({"former": FORMER} if layout.is_articles else {}),
         }
     )
+
+
+class TypedTable(NamedTuple):
+    """Sources that have the same headers. Their choices and names go by their numbers."""
+
+    headers: list[str]
+    choices: Mapping[int, Choice]
+    names: Mapping[int, str]
 
 
 @dataclass(frozen=True)
@@ -78,13 +88,13 @@ def stage_file(
     scratch = os.environ.get("SPARK_LOCAL_DIRS", "").partition(",")[0] or None
     with SpooledTemporaryFile(_SPOOLED_IN_MEMORY, dir=scratch) as spool:
         sizes = []
-        for batch in map(_Batch.of, batched(read_records(file, storage, layout, encoding))):
+        for batch in map(_Batch.of, read_batches(file, storage, layout, encoding)):
             batch.cells.check_lengths(file.name)
             surveys[batch.table].add(batch.cells, layout)
             pickle.dump(batch, spool, pickle.HIGHEST_PROTOCOL)
             sizes.append(batch.cells.size)
         # A crawler saves each article in a file of its own, and one that lacks a date is only a bad record.
-        is_one_record = sizes == [1] and kind_of(file) == "json" and not is_alone
+        is_one_record = sizes == [1] and is_json_document(file) and not is_alone
         for survey in surveys.values():
             if survey.headers and not is_one_record and (complaint := layout.complaint([*survey.headers], file.name)):
                 raise complaint
@@ -92,13 +102,22 @@ def stage_file(
         spool.seek(0)
         for _ in sizes:
             batch = pickle.load(spool)
-            yield _staged(batch, choices[batch.table], layout, number)
+            yield _staged(batch, choices[batch.table], layout, np.full(batch.cells.size, number, np.int32))
 
 
-def stage_typed(
-    batch: pa.RecordBatch, headers: list[str], choice: Choice, number: int, layout: Layout, source: str
-) -> pa.RecordBatch:
-    """For Parquet and Delta rows: `part`, `position`, and a column cN for the Nth header."""
+def stage_typed(batch: pa.RecordBatch, table: TypedTable, layout: Layout) -> Iterator[pa.RecordBatch]:
+    """For rows with `file`, `part`, `position`, and a column cN for the Nth header."""
+    by_choice = defaultdict(list)
+    for file in batch["file"].unique().to_pylist():
+        by_choice[str(table.choices[file])].append(file)
+    for files in by_choice.values():
+        rows = batch.filter(pc.is_in(batch["file"], pa.array(files, pa.int32()))) if len(by_choice) > 1 else batch
+        typed = _typed_batch(rows, table.headers)
+        typed.cells.check_lengths(table.names[files[0]] + " or a file like it" * (len(files) > 1))
+        yield _staged(typed, table.choices[files[0]], layout, rows["file"].to_numpy())
+
+
+def _typed_batch(batch: pa.RecordBatch, headers: list[str]) -> _Batch:
     columns = {}
     for place, header in enumerate(headers):
         values = batch[f"c{place}"]
@@ -106,12 +125,11 @@ def stage_typed(
         naive = values.cast(pa.timestamp("us")) if pa.types.is_timestamp(values.type) else values
         columns[header] = naive.cast(pa.string())
     cells, nothing = Cells.of_columns(columns, batch.num_rows), pa.nulls(batch.num_rows, pa.string())
-    cells.check_lengths(source)
-    return _staged(_Batch(cells, batch["part"], batch["position"], nothing, nothing), choice, layout, number)
+    return _Batch(cells, batch["part"], batch["position"], nothing, nothing)
 
 
-def _staged(batch: _Batch, choice: Choice, layout: Layout, file: int) -> pa.RecordBatch:
-    cells = batch.cells
+def _staged(batch: _Batch, choice: Choice, layout: Layout, files: np.ndarray) -> pa.RecordBatch:
+    cells, starts_a_file = batch.cells, np.diff(files, prepend=-1) != 0
     fields = {name: _cleaned(cells.column(*choice.headers[name]), field) for name, field in layout.fields.items()}
     fields |= {name: pc.utf8_lower(fields[name]) for name in layout.choices}
     dates = fields[layout.date] if layout.date else pa.nulls(cells.size, pa.string())
@@ -122,12 +140,12 @@ def _staged(batch: _Batch, choice: Choice, layout: Layout, file: int) -> pa.Reco
         **{order: readings[order] for order in ORDERS},
         "time_of_day": readings["time"],
         "extra": cells.as_map({header for headers in choice.headers.values() for header in headers}),
-        "file": pa.array(np.full(cells.size, file, np.int32)),
+        "file": pa.array(files),
         "part": batch.parts,
         "position": batch.positions,
         "reason": reason,
         "record": _as_given(batch, reason),
-        "columns": pa.array([str(choice) or None] + [None] * (cells.size - 1), pa.string()),
+        "columns": pc.if_else(starts_a_file, pa.scalar(str(choice) or None, pa.string()), NO_TEXT),
     }
     if layout.is_articles:
         staged["former"] = former_fields(batch.former or cells, layout.chosen, fields)

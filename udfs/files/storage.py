@@ -40,9 +40,10 @@ class File(NamedTuple):
 
 @dataclass(frozen=True)
 class Storage:
-    """`buckets` holds the arguments of each S3 bucket's file system."""
+    """`buckets` holds the arguments of each S3 bucket's file system, and `in_memory` files that are nowhere else."""
 
     buckets: dict[str, dict[str, str]] = field(default_factory=dict, repr=False)
+    in_memory: dict[str, bytes] = field(default_factory=dict, repr=False)
 
     def locate(self, uri: str) -> tuple[fs.FileSystem, str]:
         """Hadoop does not escape a path, so only what precedes it is parsed as an address."""
@@ -70,9 +71,7 @@ class Storage:
         return files, path
 
     def open(self, uri: str) -> pa.NativeFile:
+        if uri in self.in_memory:
+            return pa.BufferReader(self.in_memory[uri])
         files, path = self.locate(uri)
         return files.open_input_file(path)
-
-    def stream(self, uri: str, codec: str | None) -> pa.NativeFile:
-        files, path = self.locate(uri)
-        return files.open_input_stream(path, codec, buffer_size=1 << 20)

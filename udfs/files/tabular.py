@@ -2,7 +2,6 @@
 
 import csv
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager
 from dataclasses import replace
 from itertools import chain, islice
 
@@ -10,19 +9,21 @@ from ...conf.errors import SakiyomiError
 from .columns import Layout, plain
 from .dates import read_date
 from .headers import HEADER_WITHIN, distinct, header_among, is_blank
+from .opened import Opened
 from .quoting import Dialect, Row, read_rows
 from .raw import MAX_FIELD, Raw
 
-Reopen = Callable[[], AbstractContextManager[Iterator[str]]]
 _SEPARATORS = ",;\t|"
 
 
-def read_csv(lines: Iterator[str], reopen: Reopen, layout: Layout, source: str) -> Iterator[Raw]:
-    """`reopen` gives the lines again, for the few files whose way of quoting has to be found out."""
+def read_csv(file: Opened, layout: Layout) -> Iterator[Raw]:
+    lines, source = file.lines(), file.name
     csv.field_size_limit(MAX_FIELD)
     top = list(islice(lines, HEADER_WITHIN))
     if top and "\0" in top[0]:
         raise UnicodeError
+    if "".join(top).lstrip().startswith(("<?xml", "<rss", "<feed")):
+        raise SakiyomiError(f"{source} is XML. If it is a feed, end its name in .rss, .atom or .xml.")
     candidates = [(number, separator) for number in range(len(top)) for separator in _SEPARATORS]
     split = [next(csv.reader([top[n][:20_000]], delimiter=s, skipinitialspace=True), []) for n, s in candidates]
     choice = header_among(split, layout, source)
@@ -31,14 +32,14 @@ def read_csv(lines: Iterator[str], reopen: Reopen, layout: Layout, source: str) 
     is_record = _record_test(header, dialect, layout)
 
     def unsound_rows(backslashes: bool) -> int:
-        with reopen() as again:
+        with file.again() as again:
             tried = replace(dialect, backslashes=backslashes)
-            rows = read_rows(islice(again, number + 1, None), tried, number + 2, is_record, source)
+            rows = read_rows(islice(again.lines(), number + 1, None), tried, number + 2, is_record, source)
             return sum(not row.is_sound or len(row.cells or ()) not in (0, dialect.width) for row in rows)
 
     def uses_backslashes() -> bool:
-        with reopen() as again:
-            if not any('\\"' in line for line in again):
+        with file.again() as again:
+            if not any('\\"' in line for line in again.lines()):
                 return False
         doubled = unsound_rows(False)
         return doubled > 0 and unsound_rows(True) < doubled

@@ -11,6 +11,7 @@ from lxml import etree
 from ...conf.errors import SakiyomiError
 from .columns import Layout, plain
 from .headers import HEADER_WITHIN, distinct, header_among, is_blank
+from .opened import Opened
 from .raw import Raw
 
 MAX_BYTES = 256 << 20
@@ -20,11 +21,12 @@ _MAX_CELLS = 20_000_000
 _FILLED_CELL = re.compile(rb"<(?:\w+:)?c [^<>]*?\br=[\"']([A-Z]{1,3})([0-9]{1,9})[\"'][^<>]*(?<!/)>\s*<(?!/)")
 
 
-def read_workbook(stream: IO[bytes], layout: Layout, source: str) -> Iterator[Raw]:
+def read_workbook(file: Opened, layout: Layout) -> Iterator[Raw]:
     """The records of every sheet that has the layout's columns. One that nearly has them is an error."""
     import fastexcel
 
-    if len(content := stream.read(MAX_BYTES + 1)) > MAX_BYTES:
+    source = file.name
+    if len(content := file.stream.read(MAX_BYTES + 1)) > MAX_BYTES:
         raise SakiyomiError(f"{source} is over {MAX_BYTES >> 20} MB. Save it as CSV.")
     _refuse_if_vast(content, source)
     unread: list[tuple[set[str], SakiyomiError]] = []

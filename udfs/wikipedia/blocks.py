@@ -11,6 +11,8 @@ import indexed_bzip2
 import numpy as np
 import pyarrow as pa
 
+from ..progress import advance
+
 _BLOCK, _END = 0x314159265359, 0x177245385090
 _READ = 4 << 20
 # No block is longer than this, even of incompressible text.
@@ -41,6 +43,7 @@ def pieces(file: pa.NativeFile, start: int, stop: int) -> Iterator[Piece]:
             owned = start < stop
             xml = file.read_at(min(_READ, stop - start) if owned else 1 << 16, start)
             yield Piece(xml, owned)
+            advance(len(xml) if owned else 0)
             start += len(xml)
         return
     window = _Window(file, start)
@@ -67,7 +70,9 @@ def pieces(file: pa.NativeFile, start: int, stop: int) -> Iterator[Piece]:
                 xml = _decoded(window, bit, following[0])
             if xml is None:
                 raise DamagedError(f"the bzip2 block at byte {bit // 8:,} is damaged")
-            yield Piece(xml, bit < stop * 8)
+            owned = bit < stop * 8
+            yield Piece(xml, owned)
+            advance((following[0] - bit) // 8 if owned and following else 0)
         window.forget(bit // 8)
         mark = following
 

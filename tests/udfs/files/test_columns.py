@@ -252,3 +252,14 @@ def test_a_remote_name_is_taken_as_it_is(name):
     assert Storage().locate(f"gs://anonymous@bucket/news/{name}")[1] == f"bucket/news/{name}"
     azure = Storage().locate(f"abfss://box@account.dfs.core.windows.net/news/{name}")
     assert azure[1] == f"box/news/{name}"
+
+
+def test_the_shared_exports_load_right(shared, save):
+    cases = [json.loads(line) for line in (shared.parent / "cases.jsonl").read_text().splitlines()]
+    cases = [case for case in cases if case["kind"].startswith("file-")]
+    assert cases
+    for case in cases:
+        layout, expected = {"articles": ARTICLE_LAYOUT, "facts": FACT_LAYOUT}[case["table"]], case["expected"]
+        fields = [name.replace("day", "day_first") for name in expected]
+        for reason, *values in staged(save(case["input"], case["file"]), "reason", *fields, layout=layout):
+            assert (reason, [value and str(value) for value in values]) == (None, [*expected.values()]), case["file"]
