@@ -67,7 +67,7 @@ def test_only_a_jobs_file_reads_writes_or_locks_the_lake():
     }
     assert used == {
         # Users' own Parquet and Delta files.
-        ("jobs/files/typed.py", "read"),
+        ("jobs/files/scans.py", "read"),
         # A count of records, a setting, the catalog's address for a table, and the bytes of a file.
         ("jobs/files/sources.py", "read"),
         ("jobs/runtime/session.py", "catalog"),
@@ -79,6 +79,8 @@ def test_only_a_jobs_file_reads_writes_or_locks_the_lake():
         ("jobs/runtime/streams.py", "write"),
         # An encoder on its way to the executors.
         ("jobs/bert/encoders.py", "write"),
+        # A count of work done.
+        ("jobs/runtime/meters.py", "write"),
         # Files themselves, and users' own queries.
         *(("jobs/runtime/storage.py", way) for way in ("put", "delete", "move_to")),
         ("jobs/upkeep/reading_only.py", "sql"),
@@ -94,7 +96,11 @@ def test_no_product_imports_another():
         others = (re.match(r"sakiyomi\.jobs\.(\w+)\.(\w+)", name) for name in imports(path))
         if own not in ("cli", "demo"):
             crossings |= {(own, *it.groups()) for it in others if it and it[1] not in (own, *SHARED)}
-    assert crossings == {("report", "forecast", "registry"), ("report", "surprises", "registry")}
+    assert crossings == {
+        ("report", "forecast", "registry"),
+        ("report", "forecast", "telling"),
+        ("report", "surprises", "registry"),
+    }
     assert {path.name for path in (ROOT / "jobs").glob("*.py")} == {"__init__.py"}
 
 

@@ -18,12 +18,11 @@ from ...udfs.forecast.lookup import name_meant
 from ..lake import Job, Lake
 from ..runtime.days import day_literal, parse_day
 from ..runtime.freshness import last_removal, newest_days
-from .corpus import is_visible, of_preset
+from .corpus import of_preset
 from .registry import FORECAST_MODELS
 from .stories import PAIR, days_of
+from .telling import change, moved_stories, reports_seen
 
-# A smaller change of score, with none of status, is only the passing of time.
-_LEAST_CHANGE = 0.05
 _HEADLINE = 200
 
 
@@ -85,28 +84,20 @@ def forecast_changes(
         )
 
     stories = _stored(job, STORIES, preset)
-    then = stories.where(_is_as_of(before or date.min))
-    then = then.select(*PAIR, F.col("status").alias("previous_status"), F.col("score").alias("previous_score"))
-    cases = _by_default_model(job, FORECASTS, preset).where(_is_as_of(day)).select("subject", "current_object")
-    now = stories.where(_is_as_of(day)).select(*PAIR, "status", "score", "article_id")
-    both = now.join(then, PAIR, "full").join(cases, "subject", "left")
-    if object_name:
-        sides = both.select(F.explode(F.array("object", "current_object")))
-        name = _meant(job, object_name, sides, f"object of a story as of {day}")
-        both = both.where((F.col("object") == name) | (F.col("current_object") == name))
-
-    change = F.coalesce("score", F.lit(0.0)) - F.coalesce("previous_score", F.lit(0.0))
-    has_new_status = F.col("status").isNotNull() & ~F.col("status").eqNullSafe(F.col("previous_status"))
-    moved = both.where(has_new_status | (F.abs(change) >= _LEAST_CHANGE))
+    cases = _by_default_model(job, FORECASTS, preset).where(_is_as_of(day))
+    now, then = stories.where(_is_as_of(day)), stories.where(_is_as_of(before or date.min))
     news = _reports(job, preset, day).where(F.col("published_at") > day_literal(before or date.min))
-    newest = F.max(F.struct("published_at", "article_id"))["article_id"]
-    moved = moved.join(news.groupBy(*PAIR).agg(newest.alias("on_story")), PAIR, "left")
-    moved = moved.join(news.groupBy("subject").agg(newest.alias("on_subject")), "subject", "left")
-    # A story with no news of its own was moved by a rival's, or by time alone.
-    cause = F.when(has_new_status, F.col("article_id")).otherwise(F.coalesce("on_story", "on_subject"))
+    current = cases.select("subject", "current_object")
+    moved = moved_stories(now, then, news).join(current, "subject", "left")
+    if object_name:
+        told = now.select(*PAIR).union(then.select(*PAIR)).join(current, "subject", "left")
+        sides = told.select(F.explode(F.array("object", "current_object")))
+        name = _meant(job, object_name, sides, f"object of a story as of {day}")
+        moved = moved.where((F.col("object") == name) | (F.col("current_object") == name))
+
     shown = ["subject", "current_object", "object", "previous_status", "status", "previous_score", "score"]
-    described = _with_articles(job, moved.select(*shown, cause.alias("article_id")))
-    return Changes(before, day, described.orderBy(F.abs(change).desc(), *PAIR))
+    described = _with_articles(job, moved.select(*shown, "article_id"))
+    return Changes(before, day, described.orderBy(F.abs(change()).desc(), *PAIR))
 
 
 def _is_as_of(day: date) -> Column:
@@ -140,9 +131,8 @@ def _meant(job: Job, asked: str, names: DataFrame, what: str) -> str:
 
 
 def _reports(job: Job, preset: Preset, day: date) -> DataFrame:
-    """The claims that tell of a move, as the forecast of that day saw them."""
-    is_seen = is_visible(day_literal(preset.snapshot(day).opens), day_literal(day))
-    return _stored(job, CLAIMS, preset).where(is_seen & (F.col("status") != "none"))
+    forecasts = _by_default_model(job, FORECASTS, preset).where(_is_as_of(day))
+    return reports_seen(job.tables.read(CLAIMS), forecasts).dropna(subset="status")
 
 
 def _with_articles(job: Job, rows: DataFrame) -> DataFrame:

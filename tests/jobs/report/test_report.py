@@ -1,4 +1,4 @@
-"""The report in headless Chromium, on a lake whose every text is hostile."""
+"""The report of a lake of format 1, whose every text is hostile."""
 
 import os
 import shutil
@@ -6,7 +6,6 @@ import tarfile
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import sync_playwright
 from pyspark.sql import functions as F
 
 import sakiyomi
@@ -16,6 +15,7 @@ HOSTILE = "\"'></title></svg></script><img src=x onerror=alert(1)><script>alert(
 URLS = ["javascript:alert(3)", " JaVaScRiPt:alert(4)", 'https://made-up.example/"><script>alert(5)</script>']
 TEXTS = {
     "articles": ["text", "outlet"],
+    "claims": ["subject", "object"],
     "outlets": ["outlet"],
     "forecasts": ["subject", "current_object", "predicted_object"],
     "forecast_candidates": ["subject", "object"],
@@ -42,53 +42,31 @@ def lake(spark, tmp_path_factory):
     return lake
 
 
-@pytest.fixture(scope="module")
-def browser():
-    program = shutil.which(os.environ.get("CHROMIUM", "chromium"))
-    if not program and not os.environ.get("CI"):
-        pytest.skip("needs chromium on PATH, or its path in $CHROMIUM")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=["--disable-quic"])
-
-
-@pytest.fixture
-def page(browser, lake):
-    page, trouble, address = browser.new_page(offline=True), [], Path(lake.path, "report.html").as_uri()
-    for event in ("console", "pageerror", "dialog"):
-        page.on(event, lambda happened: trouble.append(happened))
-    page.on("request", lambda request: request.url == address or trouble.append(request))
-    page.goto(address)
-    yield page
-    assert trouble == []
-
-
-def test_users_text_stays_text(page):
-    for section in ("forecasts", "outlets", "recurrences", "calendar", "surprises"):
-        assert HOSTILE in page.locator(f"#{section} td").first.inner_text()
+def test_users_text_stays_text(visit, lake):
+    page, links = visit(f"{lake.path}/report.html"), set()
+    for view in ("objects", "stories", "outlets", "calendar", "surprises"):
+        page.locator(f"nav [data-view={view}]").click()
+        assert HOSTILE in page.locator(f"#{view} .row h3").first.inner_text()
+        links |= set(page.eval_on_selector_all("main a", "all => all.map(a => a.getAttribute('href'))"))
     assert (page.locator("script").count(), page.locator("img").count()) == (1, 0)
-    assert set(page.eval_on_selector_all("main a", "all => all.map(a => a.getAttribute('href'))")) == {URLS[2]}
+    assert {link for link in links if not link.startswith("#")} == {URLS[2]}
+    page.locator("nav [data-view=objects]").click()
+    name = page.locator("#objects .row a").first.inner_text()
+    page.locator("#objects .row a").first.click()
+    assert page.locator("#stories .row h3").first.inner_text() == name
 
 
-def test_every_chart_is_drawn(page):
-    for mark in ("#forecasts polyline", "#outlets .span", "#calibration circle", "#recurrences circle.next"):
-        assert page.locator(mark).first.is_visible()
-
-
-def test_it_can_be_searched_and_sorted(page):
-    def claims():
-        return [int(text.split()[0]) for text in page.locator("#outlets td:nth-child(2)").all_inner_texts()]
-
-    for descending in (False, True):
-        page.locator("#outlets").get_by_role("button", name="Claims").click()
-        assert claims() == sorted(set(claims()), reverse=descending)
-    page.get_by_label("Search").fill("régatta")
-    assert page.locator("#recurrences tbody tr:visible").count() == 1
-    assert page.locator("#forecasts .unmatched").is_visible()
-
-
-def test_it_fits_a_phone(page):
-    page.set_viewport_size({"width": 360, "height": 740})
+@pytest.mark.parametrize("fragment", ["#__proto__", "#stories?q=%3Cimg+src%3Dx%3E&sort=%22%5D&rows=-1", "#%E0?q=%"])
+def test_an_address_stays_text(visit, lake, fragment):
+    page = visit(f"{lake.path}/report.html", fragment, width=360)
+    assert (page.locator("section:visible").count(), page.locator("img").count()) == (1, 0)
     assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_every_chart_is_drawn(visit, lake):
+    marks = {"stories": "polyline", "outlets": ".span", "calibration": "circle", "calendar": "circle.next"}
+    for view, mark in marks.items():
+        assert visit(f"{lake.path}/report.html", f"#{view}").locator(f"#{view} {mark}").first.is_visible()
 
 
 def test_its_lists_are_bounded_and_it_overwrites_only_a_report(lake, save, tmp_path):
