@@ -1,6 +1,7 @@
 """Shows the logger's messages, and how far the newest step is: as a bar at a terminal, or else a line now and then."""
 
 import logging
+import shutil
 import threading
 import time
 from collections.abc import Iterator
@@ -64,7 +65,10 @@ class Display(logging.Handler):
     def _draw(self, meter: "Meter", done: int, seconds: float) -> None:
         if self._bar is None:
             layout = "  {percentage:3.0f}% |{bar:20}| {desc}" if meter.total else "  {desc}"
-            self._bar = tqdm(total=meter.total, file=self._stream, bar_format=layout, leave=False, dynamic_ncols=True)
+            # tqdm's own way draws nothing on a terminal that gives no size, as a container's may.
+            size = shutil.get_terminal_size()
+            fitted = {"ncols": size.columns - 1, "nrows": size.lines}
+            self._bar = tqdm(total=meter.total, file=self._stream, bar_format=layout, leave=False, **fitted)
         self._bar.n = done
         self._bar.set_description_str(_state(meter, done, seconds))
         self._last_line = time.monotonic()

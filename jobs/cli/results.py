@@ -98,9 +98,8 @@ def _option(option: Row) -> str:
 def print_changes(changes: Changes) -> None:
     count = changes.stories.count()
     since = f"since {changes.since}" if changes.since else "since the window opened"
-    print(
-        f"As of {changes.as_of}, {count:,} stories have moved {since}" + f". The first {_CHANGES}:" * (count > _CHANGES)
-    )
+    stories = "1 story has" if count == 1 else f"{count:,} stories have"
+    print(f"As of {changes.as_of}, {stories} moved {since}" + f". The first {_CHANGES}:" * (count > _CHANGES))
     print_rows(changes.stories, _CHANGES)
 
 

@@ -1,7 +1,6 @@
 """`demo`."""
 
-import json
-from collections.abc import Iterable, Mapping
+import shlex
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
@@ -9,19 +8,22 @@ from ...conf.errors import SakiyomiError
 from ...conf.sample import NOTICE, SAMPLE_FOLDER
 from ...conf.settings import DEFAULTS, Forecast, Paper, Settings
 from ..bert.encoders import NoEncoderError
+from ..forecast.desk import forecast_changes
 from ..forecast.job import forecast_run
 from ..ingest.job import ingest_articles, ingest_entities, ingest_facts
 from ..lake import Lake, Run
+from ..recurrence.calendar import recurrence_calendar, recurrence_discover
 from ..recurrence.job import recurrence_run
 from ..report.job import report
 from ..runtime.progress import say
 from ..runtime.storage import Location
 from ..surprises.job import surprises_run
 from ..wikipedia.job import ingest_wikipedia
-from .encyclopedia import made_up_dump
-from .festivals import MADE_UP_QUERIES, made_up_headlines
-from .transfers import made_up_transfers
+from .festivals import MADE_UP_QUERIES, MOVING_FEAST
+from .sample import sample_files
+from .transfers import LET_DOWN
 
+_IN_THE_FIRST_WINDOW = "2021-08-25"
 _LAST_DAYS = "2023-01-10..2023-01-24"
 
 
@@ -31,7 +33,8 @@ def demo(lake: Lake, settings: Settings = DEFAULTS) -> list[Run]:
     if lake.exists() and not sample.exists():
         raise SakiyomiError(f"{lake.path} is a lake of yours, and the demo's data are made up. Name a new folder.")
     say(NOTICE)
-    (sample / "README.txt").save(NOTICE + "\n")
+    for name, text in sample_files().items():
+        (sample / name).save(text)
     # The user's preset and tuning are for the user's data; the sample is small, so every stay is learned from.
     settings = replace(
         settings, forecast=Forecast(encoder=settings.forecast.encoder, paper=Paper(stay_share=1, min_case_rows=5))
@@ -44,21 +47,39 @@ def demo(lake: Lake, settings: Settings = DEFAULTS) -> list[Run]:
 
 
 def _news(lake: Lake, sample: Location, settings: Settings) -> list[Run]:
-    world = made_up_transfers()
     runs = [
-        ingest_articles(lake, _saved(sample, "articles", [*world.articles, *made_up_headlines()])),
-        ingest_facts(lake, _saved(sample, "facts", world.facts)),
-        ingest_entities(lake, _saved(sample, "entities", world.entities)),
+        ingest_articles(lake, f"{sample.uri}/articles.jsonl"),
+        ingest_facts(lake, f"{sample.uri}/facts.jsonl"),
+        ingest_entities(lake, f"{sample.uri}/entities.jsonl"),
     ]
     try:
-        runs.append(forecast_run(lake, settings, as_of=_LAST_DAYS))
+        runs += _forecasts(lake, settings)
     except NoEncoderError as error:
         runs.append(_with_note(runs.pop(), f"The forecast was skipped: {error}"))
-    return [*runs, recurrence_run(lake, MADE_UP_QUERIES, settings)]
+    return [*runs, *_recurrences(lake, settings)]
+
+
+def _forecasts(lake: Lake, settings: Settings) -> list[Run]:
+    cold = forecast_run(lake, settings, as_of=_IN_THE_FIRST_WINDOW)
+    newest = forecast_run(lake, settings, as_of=_LAST_DAYS)
+    changes = forecast_changes(lake, settings).stories
+    notes = [
+        f"Overnight, {it.subject} to {it.object} went from {it.previous_status} ({it.previous_score:.2f}) to "
+        f"{it.status} ({it.score:.2f}): {it.headline}"
+        for it in changes.where(changes["subject"] == LET_DOWN).dropna(subset=["score", "previous_score"]).collect()
+    ]
+    notes.append(f"For his whole story: sakiyomi forecast explain '{LET_DOWN}' --lake {shlex.quote(lake.path)}")
+    return [_with_note(cold, "That was a cold start, in the sample's first window."), _with_note(newest, *notes)]
+
+
+def _recurrences(lake: Lake, settings: Settings) -> list[Run]:
+    answered = recurrence_run(lake, [*MADE_UP_QUERIES, MOVING_FEAST], settings)
+    discovered = recurrence_discover(lake, settings)
+    agenda = recurrence_calendar(lake, f"{lake.root.uri}/events.ics", settings)
+    return [answered, _with_note(discovered, f"Import {agenda.path} into a calendar.")]
 
 
 def _wikipedia(lake: Lake, sample: Location, settings: Settings) -> list[Run]:
-    (sample / "wiki.xml").save(made_up_dump())
     loaded = ingest_wikipedia(lake, f"{sample.uri}/wiki.xml")
     try:
         return [loaded, surprises_run(lake, settings)]
@@ -66,10 +87,5 @@ def _wikipedia(lake: Lake, sample: Location, settings: Settings) -> list[Run]:
         return [_with_note(loaded, f"Surprises were skipped: {error}")]
 
 
-def _with_note(run: Run, note: str) -> Run:
-    return replace(run, notes=[*run.notes, note])
-
-
-def _saved(folder: Location, name: str, rows: Iterable[Mapping[str, str]]) -> str:
-    (folder / f"{name}.jsonl").save("".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows))
-    return f"{folder.uri}/{name}.jsonl"
+def _with_note(run: Run, *notes: str) -> Run:
+    return replace(run, notes=[*run.notes, *notes])

@@ -4,7 +4,7 @@ import random
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import date, timedelta
-from itertools import product
+from itertools import cycle, product
 
 _FIRST = ["Arlo", "Benno", "Csaba", "Dario", "Émile", "Fintan", "Goran", "Hakon", "Ilyas", "Joren", "Kasimir", "Lúcio"]
 _LAST = [
@@ -26,6 +26,14 @@ _DENIED = [
     "{own} insist that {player} is not for sale, despite an approach from {club}.",
     "{player} has turned down {club} and wants to stay at {own}.",
 ]
+LET_DOWN = "Nando Pellumbi"
+_COLLAPSE = {
+    "2023-01-11": "Corvath Wanderers are interested in Ashvale Athletic striker Nando Pellumbi.",
+    "2023-01-15": "Corvath Wanderers have made a bid for Nando Pellumbi, and talks are under way.",
+    "2023-01-19": "Corvath Wanderers have agreed a fee for Nando Pellumbi, who will have his medical on Monday.",
+    "2023-01-21": "Nando Pellumbi has agreed a four-year contract with Corvath Wanderers.",
+    "2023-01-24": "Nando Pellumbi's move to Corvath Wanderers has collapsed after he failed his medical.",
+}
 CLOSES = (date(2021, 9, 1), date(2022, 1, 31), date(2022, 9, 1), date(2023, 1, 31))
 OUTLET_ACCURACY = {"Made-up Courier": 0.9, "Made-up Herald": 0.6, "Made-up Bugle": 0.3}
 
@@ -56,6 +64,14 @@ def made_up_transfers(seed: int = 0, players: int = 60, outlets: dict[str, float
                 own = destination
                 world.facts.append(_fact(player, own, close))
     return world
+
+
+def with_a_collapse(world: World) -> World:
+    """One more player, whose deal is agreed, and is off on the last day."""
+    outlets = cycle(OUTLET_ACCURACY)
+    told = [{"published_at": day, "outlet": next(outlets), "text": text} for day, text in _COLLAPSE.items()]
+    club = _fact(LET_DOWN, "Ashvale Athletic", date(2020, 9, 1))
+    return World([*world.articles, *told], [*world.facts, club], world.entities)
 
 
 def _fact(player: str, club: str, day: date) -> dict[str, str]:

@@ -67,7 +67,7 @@ def _tallies(scratch: Scratch, dumps: Sequence[Dump], staging: Staging, settings
     size = sum(dump.compressed_size for dump in dumps)
     splits = splits_of(dumps, task_count(scratch.spark, size, int(settings.split_mb * 2**20)))
     saved = sum(dump.file.size for dump in dumps)
-    meter = start_meter(scratch, f"Parsing {saved / 1e6:,.0f} MB in {len(splits)} splits", saved, "bytes")
+    meter = start_meter(scratch, f"Parsing {saved / 1e6:,.1f} MB", saved, "bytes")
     shared = scratch.broadcast(splits)
 
     def load(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:

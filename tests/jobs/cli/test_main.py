@@ -76,6 +76,10 @@ def test_the_demo_is_quiet_labelled_and_leaves_the_users_lake_alone(tmp_path):
     assert "made up" in done.stdout
     for result in ("predicted_object", "Next: 2023-06-15", "no rhythm", "enrich the soil"):
         assert result in done.stdout
+    assert re.search(r"Pellumbi to Corvath Wanderers went from agreed \(0\.[5-9]\d\) to off \(0\.[01]\d\)", done.stdout)
+    assert re.search(r"Next: 2023-04-10 .*Easter", done.stdout)
+    assert "The shipped model was used as it is" in done.stdout
+    assert "SUMMARY:Blossom Fair" in (tmp_path / "sakiyomi-demo" / "events.ics").read_text()
     assert not re.search("WARN|Warning|ivy|Exception", done.stderr)
     assert "made up" in (tmp_path / "sakiyomi-demo" / "report.html").read_text()
     assert [path.name for path in tmp_path.iterdir()] == ["sakiyomi-demo"]
@@ -95,16 +99,26 @@ def test_sql_streams_values_unaltered(transfers, capsys):
     assert list(csv.reader(io.StringIO(capsys.readouterr().out))) == expected
 
 
+def wait_until_busy(process):
+    """Until its JVM has worked for longer than starting takes."""
+    while not any(child.cpu_times().user > 15 for child in process.children() if child.name() == "java"):
+        assert process.status() != psutil.STATUS_ZOMBIE
+        time.sleep(0.2)
+
+
 @pytest.mark.parametrize("in_a_job", [False, True])
 def test_ctrl_c_leaves_no_jvm(in_a_job, transfers, copy_of):
     # The job is interrupted with rows cached and the lake locked.
     arguments = ["forecast", "run"] if in_a_job else ["sql", "SELECT max(hash(id)) FROM range(100000000000000)"]
     arguments += ["--lake", copy_of(transfers).path]
     with subprocess.Popen([BIN / "sakiyomi", *arguments], stderr=subprocess.PIPE, text=True) as command:
-        assert any(("Linking" if in_a_job else " s") in line for line in command.stderr)
+        if in_a_job:
+            assert any("Linking" in line for line in command.stderr)
+        else:
+            wait_until_busy(psutil.Process(command.pid))
         children = psutil.Process(command.pid).children(recursive=True)
         command.send_signal(signal.SIGINT)
-        assert re.fullmatch(r"(  \d+ s.*\n)?interrupted\n", command.stderr.read())
+        assert command.stderr.read() == "interrupted\n"
     time.sleep(0.2)
     assert command.returncode == 130
     assert children
