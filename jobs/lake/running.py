@@ -9,7 +9,7 @@ from ...conf.settings import Settings
 from ...schemas.records import RUNS
 from ..runtime.causes import for_users
 from ..runtime.scratch import Scratch
-from ..runtime.session import room_for_long_rows
+from ..runtime.session import room_for_long_rows, time_for_slow_steps
 from .catalog import register
 from .lake import Lake
 from .pinned import PinnedTables
@@ -52,7 +52,7 @@ def running(lake: Lake, name: str, settings: Settings, /, **arguments: Any) -> I
         try:
             if settings.catalog:
                 register(lake, settings.catalog)
-            with room_for_long_rows(lake.spark), job.scratch:
+            with room_for_long_rows(lake.spark), time_for_slow_steps(lake.spark), job.scratch:
                 yield job
             _store_record(job, None)
         except Exception as error:

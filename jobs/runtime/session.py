@@ -140,6 +140,11 @@ def room_for_long_rows(spark: SparkSession) -> AbstractContextManager[None]:
     return changed_settings(spark, too_many)
 
 
+def time_for_slow_steps(spark: SparkSession) -> AbstractContextManager[None]:
+    """Spark gives a table that it chose to broadcast five minutes, though making it may mean running a model."""
+    return changed_settings(spark, {"spark.sql.broadcastTimeout": "-1"})
+
+
 def _submitted(settings: Settings) -> SparkSession:
     connect_to_submitted_jvm()
     given = SparkConf()

@@ -7,6 +7,7 @@ import pytest
 import sakiyomi
 from sakiyomi import Lake, SakiyomiError
 from sakiyomi.jobs.lake import running
+from sakiyomi.jobs.runtime.session import changed_settings
 from sakiyomi.schemas.forecast import OUTCOMES
 
 
@@ -105,3 +106,19 @@ def test_sql_refuses_clearly(transfers, query, message):
     with pytest.raises(SakiyomiError, match=message):
         sakiyomi.sql(transfers, query.format(transfers.path))
     assert len(list(Path(transfers.path, "facts", "_delta_log").glob("*.json"))) == 1
+
+
+def test_a_slow_step_is_not_timed_out_for_being_broadcast(spark, lake):
+    def slowly(batches):
+        time.sleep(2)
+        yield from batches
+
+    with changed_settings(spark, {"spark.sql.adaptive.enabled": "false"}):
+        spark.conf.set("spark.sql.broadcastTimeout", "1")
+        try:
+            with running(lake, "test", sakiyomi.Settings()):
+                slow = spark.range(0, 1, 1, 1).mapInArrow(slowly, "id long")
+                assert spark.range(2).join(slow.hint("broadcast"), "id").count() == 1
+            assert spark.conf.get("spark.sql.broadcastTimeout") == "1"
+        finally:
+            spark.conf.unset("spark.sql.broadcastTimeout")
