@@ -71,7 +71,7 @@ def commands(folder, dump, last_close):
     pl.DataFrame({"item": items, "answer": "Yes"}).write_csv(folder / "answers.csv")
     yield ["surprises", "evaluate", folder / "answers.csv"], None
     yield ["sql", "SELECT outlet, count(*) FROM articles GROUP BY 1"], 1
-    yield ["report", folder / "report.html"], 11
+    yield ["report", folder / "report.html"], 13
     yield ["status"], len(list(folder.glob("lake/*/_delta_log")))
     yield ["remove", "articles", "--where", "published_at = '2021-08-01' OR outlet = 'Mail'", "--yes"], None
     yield ["compact"], None

@@ -20,11 +20,10 @@ from sakiyomi.jobs.bert.scoring import Judge, with_logits
 from sakiyomi.jobs.runtime.frames import uniform
 from sakiyomi.jobs.runtime.scratch import Scratch
 from sakiyomi.jobs.surprises.entities import masker_for
+from sakiyomi.jobs.surprises.mining import screened_mentions
 from sakiyomi.jobs.surprises.opinions import second_judge
 from sakiyomi.jobs.surprises.passages import mentions, prose_passages
-from sakiyomi.jobs.surprises.screen import with_promise
 from sakiyomi.jobs.surprises.shipping import shipped_adapter
-from sakiyomi.jobs.surprises.usage import may_be_head
 from sakiyomi.jobs.surprises.verdicts import shortlist, with_first_score, with_second_score
 from sakiyomi.udfs.bert.checkpoint import adapted, load_encoder
 from sakiyomi.udfs.bert.scorer import Scorer, fastest_dtype
@@ -68,8 +67,8 @@ def main():
     entities = lake.read("surprise_entities").drop("fingerprint")
     masker = masker_for(entities, lake.read("wiki_pages"), lake.read("wiki_aliases"), Corrections())
     is_unseen = ~F.lower("entity").isin([name.lower() for name in model.parts["entities"]])
-    found = mentions(scratch, prose_passages(lake.read("wiki_sections")), masker).join(entities, "entity")
-    screened = scratch.cache(with_promise(scratch, found.where(is_unseen & may_be_head()), model.parts["screen"]))
+    found = mentions(scratch, prose_passages(lake.read("wiki_sections")), masker)
+    screened = screened_mentions(scratch, model, found, entities.where(is_unseen))
     stopped = screened.where(F.col("promise") < SETTINGS.screen)
     sample = scratch.cache(stopped.orderBy(uniform("masked")).limit(count))
     share = sample.count() / stopped.count()

@@ -9,7 +9,6 @@ or the second opinion has been trained. It takes about 15 minutes on two cores.
 import json
 import sys
 
-import pandas as pd
 from opinion_labels import MODELS, real_labels
 from pyspark.sql import functions as F
 from sklearn.linear_model import LogisticRegression
@@ -34,14 +33,10 @@ def calibration(scratch, judge, labels):
     rows = rows.withColumn("polarity", F.when(F.col("kind") == "benefit", "bad").otherwise("good"))
     scored = with_first_score(with_logits(scratch, judge, rows))
     judged = with_opinions(scratch, second_judge(DEFAULTS.surprises), scored).withColumns(evidence()).toPandas()
-    # A label on which the two labellers differed counts as half a surprise, and half not.
-    doubtful = judged[judged["answer"] == "doubtful"]
-    judged = pd.concat([judged, doubtful.assign(answer="surprising")], ignore_index=True)
-    shares = 1 / judged.groupby(["entity", "sentence"])["answer"].transform("size")
     features, is_surprise = judged[list(evidence())], judged["answer"] == "surprising"
     for name, values in features.items():
-        print(f"AUC of {name}: {roc_auc_score(is_surprise, values, sample_weight=shares):.3f}")
-    model = LogisticRegression().fit(features, is_surprise, sample_weight=shares)
+        print(f"AUC of {name}: {roc_auc_score(is_surprise, values):.3f}")
+    model = LogisticRegression().fit(features, is_surprise)
     weights = zip([*features, "constant"], [*model.coef_[0], *model.intercept_], strict=True)
     return {name: round(float(weight), 4) for name, weight in weights}
 

@@ -2,7 +2,7 @@
 
     python scripts/train_opinion.py LAKE
 
-The lake holds the two dumps that docs/benchmarks.md names. This takes about 45 minutes on two cores. Then run
+The lake holds the two dumps that docs/benchmarks.md names. This takes about half an hour on two cores. Then run
 calibrate_opinion.py.
 """
 
@@ -32,21 +32,17 @@ def words_of(effect, sentence):
     return range(len((before + effect[0]).split()) - 1, len((before + effect).split()))
 
 
-def right_answers(label):
-    return ("routine", "surprising") if label == "doubtful" else (label,)
-
-
 def main():
     with sakiyomi.start_spark() as spark, Scratch(spark) as scratch:
         real = real_labels(scratch, sakiyomi.Lake(spark, sys.argv[1]).read("wiki_sections"))
     made_up, names = written("made-up.tsv"), written("names.tsv")
-    lesson = [Answered(Question("name", row.name), (row.polarity,)) for row in names.itertuples()]
+    lesson = [Answered(Question("name", row.name), row.polarity) for row in names.itertuples()]
     for row in real.query("use == 'train'").itertuples():
         question = Question(row.kind, row.entity, row.sentence, row.masked)
-        lesson.append(Answered(question, right_answers(row.answer), words_with_key(row.effect, row.sentence)))
+        lesson.append(Answered(question, row.answer, words_with_key(row.effect, row.sentence)))
     for row in made_up.itertuples():
         question = Question(row.kind, row.entity, row.sentence)
-        lesson.append(Answered(question, (row.answer,), words_of(row.effect, row.sentence)))
+        lesson.append(Answered(question, row.answer, words_of(row.effect, row.sentence)))
     print(f"{len(lesson):,} examples, {sum(bool(it.effect) for it in lesson):,} with an effect")
     encoder = DEFAULTS.surprises.opinion_encoder
     adapter = teach_opinion(*load_encoder(encoder_folder(encoder)), lesson, PLAN, print)

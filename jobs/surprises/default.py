@@ -16,7 +16,7 @@ from .screen import taught_screen
 
 
 class DefaultSurprises(SurpriseModel):
-    name, version = "default", 4
+    name, version = "default", 3
     judges_entities = True
     learns_from_lake = True
 

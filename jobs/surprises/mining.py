@@ -29,7 +29,8 @@ _MOST_PER_ENTITY = 200
 
 def mined(scratch: Scratch, judge: Judge, library: Library, settings: Surprises) -> Findings:
     say("Finding and screening mentions")
-    screened = screened_mentions(scratch, judge, library)
+    masker = masker_for(library.entities, library.pages, library.aliases, library.corrections)
+    screened = screened_mentions(scratch, judge, mentions(scratch, library.passages, masker), library.entities)
     promising = F.col("promise") >= settings.screen
     totals = screened.agg(F.count("*").alias("mentions"), F.count_if(promising).alias("scored by BERT"))
     counts = totals.collect()[0].asDict()
@@ -48,10 +49,9 @@ def mined(scratch: Scratch, judge: Judge, library: Library, settings: Surprises)
     return Findings(_ranked(scratch, _best(scored), library.sections), counts)
 
 
-def screened_mentions(scratch: Scratch, judge: Judge, library: Library) -> DataFrame:
-    masker = masker_for(library.entities, library.pages, library.aliases, library.corrections)
-    found = mentions(scratch, library.passages, masker).join(F.broadcast(library.entities), "entity")
-    return scratch.cache(with_promise(scratch, found.where(may_be_head()), judge.parts["screen"]))
+def screened_mentions(scratch: Scratch, judge: Judge, found: DataFrame, entities: DataFrame) -> DataFrame:
+    heads = found.join(F.broadcast(entities), "entity").where(may_be_head())
+    return scratch.cache(with_promise(scratch, heads, judge.parts["screen"]))
 
 
 def _best(scored: DataFrame) -> DataFrame:

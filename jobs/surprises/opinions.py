@@ -74,6 +74,7 @@ def evidence() -> dict[str, Column]:
 
     return {
         "surprising": log_odds(chance_of("surprising")),
+        "brought_about": log_odds(chance_of("routine", "surprising")),
         "first_opinion": log_odds(F.col("effect_score")),
         "is_benefit": (F.col("kind") == "benefit").cast("double"),
     }

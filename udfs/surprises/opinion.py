@@ -26,10 +26,10 @@ class Opinions(NamedTuple):
 
 
 class Answered(NamedTuple):
-    """Any of `answers` is right. `effect` holds the numbers of the premise's words that name it, if any do."""
+    """`effect` holds the numbers of the premise's words that name it, if any do."""
 
     question: Question
-    answers: tuple[str, ...]
+    answer: str
     effect: range = range(0)
 
 
@@ -44,7 +44,7 @@ def teach_opinion(
 ) -> dict[str, Any]:
     torch.manual_seed(plan.seed)
     asked = [posed(example.question, pieces) for example in lesson]
-    targets, allowed = class_marks([example.answers for example in lesson], OPINION_CLASSES)
+    targets, allowed = class_marks([[example.answer] for example in lesson], OPINION_CLASSES)
     starts_word, is_first, is_last = np.zeros((3, len(lesson), MAX_TOKENS), bool)
     for row, (example, question) in enumerate(zip(lesson, asked, strict=True)):
         starts_word[row, question.places] = True

@@ -19,8 +19,7 @@ def trust_in(entity: str, mention: str, is_on_topic: bool, is_kindred: bool) -> 
     word, title = mention.lower(), QUALIFIER.sub("", entity).lower()
     if is_on_topic or word not in common_words():
         return 1.0
-    if is_kindred:
-        # Not "boiling" for Boil, nor "poor" for Poverty.
-        return 1.0 if word in {title, *number_forms(title)} else DOUBTED
-    # Here "nuclear" is no name of Nuclear weapon, whatever links say.
+    if is_kindred and word in {title, *number_forms(title)}:
+        return 1.0
+    # Here "boiling" may be no Boil, and "nuclear" is no name of Nuclear weapon, whatever links say.
     return DOUBTED if word in {title, *forms_of_thing(title)} else 0.0

@@ -35,7 +35,7 @@ ITEM = f"<title>Café opens</title>{DATED}<description><![CDATA[<p>It opens.</p>
     [
         ("a.rss", rss(ITEM)),
         ("a.atom", ATOM),
-        ("A.XML.gz", gzip.compress(rss(ITEM).encode())),
+        ("A.XML.gz", gzip.compress(rss(ITEM).encode(), mtime=0)),
         ("a.xml", rss(ITEM, prolog='<?xml version="1.0" encoding="iso-8859-1"?>').encode("latin-1")),
         ("a.xml", rss(ITEM, prolog='<?xml version="1.0" encoding="utf-16"?>').encode("utf-16")),
         ("a.xml", rss(ITEM + "<category>Food & drink</category>", prolog='\n<?xml version="1.0"?>')),

@@ -78,11 +78,11 @@ def test_it_learns_its_answers_and_where_the_effect_is(tmp_path, device):
         sentence = " ".join([*before, "w10 w11 w12" if is_surprise else "w20 w21 w22", *after])
         question = Question("benefit", "w30", sentence)
         if not is_surprise:
-            return Answered(question, ("none",))
-        return Answered(question, ("surprising",), range(len(before), len(before) + 3))
+            return Answered(question, "none")
+        return Answered(question, "surprising", range(len(before), len(before) + 3))
 
     lesson, unseen = [example() for _ in range(120)], [example() for _ in range(30)]
     adapter = teach_opinion(*load_encoder(encoder), lesson, Schedule(25, 0, learning_rate=5e-3), lambda _: None)
     logits, effects = opinions_of(worker_scorer(encoder, pack(adapter), device, 1), [it.question for it in unseen])
-    assert [(OPINION_CLASSES[best],) for best in logits[:, :4].argmax(1)] == [it.answers for it in unseen]
+    assert [OPINION_CLASSES[best] for best in logits[:, :4].argmax(1)] == [it.answer for it in unseen]
     assert {effect for effect, it in zip(effects, unseen, strict=True) if it.effect} == {"w10 w11 w12"}

@@ -66,6 +66,7 @@ def test_repeats_merge_and_what_the_lead_says_is_no_surprise():
     ("entity", "sentence", "masked", "page", "expected"),
     [
         ("Boil", "Boiling milk is safe.", "<ENT> milk is safe.", "kindred", 0.7),
+        ("Major depressive disorder", "The depression helped.", "The <ENT> helped.", "kindred", 0),
         ("Flood", "Then floods came, and floods went.", "Then <ENT> came, and <ENT> went.", "kindred", 1),
         ("Flood", "Letters came in a flood", "Letters came in a <ENT>", "other", 0.7),
         ("Flood", "Flooding helps.", "<ENT> helps.", "own", 1),
