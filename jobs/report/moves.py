@@ -35,7 +35,10 @@ def changes(results: Results, forecasts: DataFrame) -> Section:
     news = news.where(F.col("published_at") > F.coalesce("since", day_literal(date.min)))
     moved = moved_stories(dated.where("as_of = newest"), dated.where("as_of = since"), news)
     moved = moved.join(cases.select("preset", "subject", "current_object"), ["preset", "subject"], "left")
-    described = results.with_article(results.scratch.cache(moved)).withColumn("change", change())
+    has_happened = F.col("status").isNull() & F.col("object").eqNullSafe(F.col("current_object"))
+    rise = F.when(has_happened, 1 - F.col("previous_score")).otherwise(change())
+    described = results.with_article(results.scratch.cache(moved))
+    described = described.withColumns({"has_happened": has_happened, "change": rise})
     section = results.first(described.orderBy(F.abs("change").desc(), *STORY))
     return replace(section, facts={"days": sorted(before.collect())})
 

@@ -30,6 +30,9 @@ def forecasts():
             yield "forecast_candidates", {**case, "object": club, "stays": True, "score": 1 - score}
             told = {"status": status, "status_date": day, "score": score, "article_id": "20"}
             yield "stories", {**case, "object": suitor, **told}
+    signed = {**SCOPE, "subject": "Hakon Zarander"}
+    yield "stories", {**signed, "as_of": YESTERDAY, "object": "Fenwold", "status": "agreed", "score": 0.95}
+    yield "forecasts", {**signed, "as_of": TODAY, "current_object": "Fenwold", "articles": 1}
     for back in range(1, 6):
         case = {**SCOPE, "as_of": CLOSED - timedelta(back), "window_close": CLOSED, "subject": "Nando Pellumbi"}
         yield "forecast_candidates", {**case, "object": "Fenwold", "stays": False, "score": 0.85}
@@ -99,14 +102,16 @@ def search(page, words):
 def test_it_opens_on_one_screen(visit, report, width):
     page = visit(report, width=width)
     assert len(texts(page, ".card")) == 6
-    assert "Nando Pellumbi → Corvath Wanderers: 90% to 4% off" in texts(page, ".card")[0]
+    assert "Nando Pellumbi to Corvath Wanderers: 90% → 4% off" in texts(page, ".card")[0]
     assert page.evaluate("document.documentElement.scrollHeight") == 740
+    assert page.get_by_label("Search").bounding_box()["width"] > 200
 
 
 def test_what_changed(visit, report):
-    collapse, rise = texts(visit(report, "#changes"), ".row")
+    collapse, rise, signing = texts(visit(report, "#changes"), ".row")
     assert "90% → 4% agreed → off Whisper 20" in collapse
     assert rise.startswith("Csaba Quenovik")
+    assert signing.startswith("Hakon Zarander → Fenwold 95% → now a fact")
 
 
 def test_who_may_join_or_leave(visit, report):
@@ -176,8 +181,8 @@ def test_search_is_for_whole_words_that_are_shown(visit, report, words, found):
 def test_a_search_says_how_many_rows_it_could_not_look_at(visit, report):
     page = visit(report, "#stories")
     assert search(page, "Nobody") == []
-    assert texts(page, ".status") == ["Nothing in this file matches. It leaves out 3 rows."]
-    assert texts(page, ".left-out")[0].startswith("3 more are not in this file")
+    assert texts(page, ".status") == ["Nothing in this file matches. It leaves out 4 rows."]
+    assert texts(page, ".left-out")[0].startswith("4 more are not in this file")
 
 
 @pytest.mark.parametrize("width", [320, 1280])
