@@ -28,7 +28,7 @@ def test_the_next_run_reflects_each_correction(tour, copy_of, spark, save, tmp_p
     sakiyomi.remove(lake, "articles", "published_at > '2023-01-20'")
     sakiyomi.forecast_run(lake)
     sakiyomi.report(lake, tmp_path / "report.html")
-    assert set(re.findall(r"as of ([\d-]+)", (tmp_path / "report.html").read_text())) == {"2023-01-20"}
+    assert set(re.findall(r"[Aa]s of (\d+ \w+ \d+)", (tmp_path / "report.html").read_text())) == {"20 January 2023"}
     assert sakiyomi.remove(lake, "blocked-aliases", "alias = 'corvath'", yes=True).counts["removed"] == 1
 
 
