@@ -50,7 +50,7 @@ def table(lake, name, *without):
     return sorted((tuple(row) for row in lake.read(name).drop(*unstable).collect()), key=repr)
 
 
-def read_by_keywords(_scratch, _reader, texts):
+def read_by_keywords(_scratch, _reader, texts, _meter):
     """The encoder's rounding differs between processors, and could tip a status."""
     words = {
         "none": ".",
