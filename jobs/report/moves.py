@@ -11,7 +11,7 @@ from ..forecast.registry import FORECAST_MODELS
 from ..forecast.telling import STORY, change, moved_stories, reports_seen
 from ..runtime.days import day_literal
 from ..runtime.frames import greatest_rows
-from .results import Results, Section
+from .results import Results, Section, is_probability
 
 _CASE = ["preset", "model", "subject"]
 _OPTIONS, _MOVES_OF_OBJECT, _REPORTS, _POINTS = 5, 10, 12, 40
@@ -76,9 +76,7 @@ def stories(results: Results, forecasts: DataFrame) -> Section:
     order = [F.col("model") != FORECAST_MODELS.default, F.desc("move.score"), *map(F.col, _CASE)]
     shown = results.scratch.cache(forecasts.join(options, _CASE, "left").orderBy(*order).limit(results.limit))
     told = shown.join(_movements(results, shown), _CASE, "left").join(_timelines(results, shown), _CASE, "left")
-    is_probability = F.col("model").isin([model.name for model in FORECAST_MODELS if model.gives_probabilities])
-    section = results.first(told.withColumn("is_probability", is_probability).orderBy(*order))
-    return replace(section, total=forecasts.count())
+    return results.first(told.withColumn("is_probability", is_probability()).orderBy(*order), whole=forecasts)
 
 
 def _by_default_model(forecasts: DataFrame) -> DataFrame:

@@ -10,6 +10,7 @@ from pyspark.sql import functions as F
 from ...schemas.inputs import ARTICLES
 from ...schemas.records import RUNS
 from ...schemas.table import Table
+from ..forecast.registry import FORECAST_MODELS
 from ..runtime.freshness import newest_days
 from ..runtime.scratch import Scratch
 
@@ -39,9 +40,10 @@ class Results:
         rows = self.tables[table]
         return rows.join(newest_days(rows, self.tables[RUNS], self.last_removal, *per), [*per, "as_of"], "left_semi")
 
-    def first(self, ordered: DataFrame) -> Section:
+    def first(self, ordered: DataFrame, whole: DataFrame | None = None) -> Section:
+        """`whole` is counted in place of rows that were already cut."""
         rows = [row.asDict(recursive=True) for row in ordered.take(self.limit)]
-        return Section(rows, ordered.count() if len(rows) == self.limit else len(rows))
+        return Section(rows, (whole or ordered).count() if len(rows) == self.limit else len(rows))
 
     def with_article(self, rows: DataFrame) -> DataFrame:
         """Add the struct `article`, by `article_id`. It is null if the article has been removed since."""
@@ -53,6 +55,11 @@ class Results:
 
 def cut(text: Column) -> Column:
     return F.when(F.length(text) > _TEXT, F.concat(F.substring(text, 1, _TEXT), F.lit("…"))).otherwise(text)
+
+
+def is_probability() -> Column:
+    """Whether the scores of the forecast model in the column `model` are probabilities."""
+    return F.col("model").isin([model.name for model in FORECAST_MODELS if model.gives_probabilities])
 
 
 def link() -> Column:

@@ -9,7 +9,7 @@ from ...schemas.forecast import FORECAST_CANDIDATES, OUTCOMES, OUTLETS
 from ...schemas.records import METRICS, RUNS
 from ...udfs.forecast import CALIBRATION_BINS
 from ..forecast.registry import FORECAST_MODELS
-from .results import Results, Rows, Section, cut
+from .results import Results, Rows, Section, cut, is_probability
 
 # With fewer, an outlet's figure is little but the mean that it is shrunk to.
 _LEAST_CLAIMS = 10
@@ -34,9 +34,8 @@ def calibration(results: Results) -> Section:
 
 
 def _of_past_forecasts(results: Results) -> Rows:
-    probabilistic = [model.name for model in FORECAST_MODELS if model.gives_probabilities]
     named = results.tables[FORECAST_CANDIDATES].where("NOT stays AND object IS NOT NULL")
-    named = named.where(F.col("model").isin(probabilistic))
+    named = named.where(is_probability())
     case = ["preset", "window_close", "subject"]
     outcomes = results.tables[OUTCOMES].select(*case, F.col("object").alias("outcome"))
     place = F.least(F.floor(F.col("score") * CALIBRATION_BINS), F.lit(CALIBRATION_BINS - 1)).alias("bin")
